@@ -51,6 +51,9 @@ func (t *Tree) Files() []File { return t.files }
 // A folder ends in a slash and stands for all that is in it.
 func (t *Tree) Ignored() []string { return t.snapshot.Ignored() }
 
+// Rescan forgets what is known of ignored files, after a build has made some.
+func (t *Tree) Rescan() { t.snapshot.Rescan() }
+
 // Lookup finds a regular file, also an ignored one. It follows symbolic links
 // that stay in the repository, so the file's Path may differ from name.
 func (t *Tree) Lookup(name string) (File, bool) {

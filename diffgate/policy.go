@@ -1,0 +1,66 @@
+package diffgate
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/bmatcuk/doublestar/v4"
+)
+
+// A Policy says which findings count and what fails the gate. It is the same
+// for both sides. The zero value is the default.
+type Policy struct {
+	FailOn FailOn `json:"fail_on,omitempty"` // by default a warning
+
+	// FailOnAnyFailure makes a limit of an analyzer's parser block even when
+	// the base has it too.
+	FailOnAnyFailure bool `json:"fail_on_any_failure,omitempty"`
+
+	// Exclude holds patterns of files that hold no units and no findings.
+	// In them "**" matches any folders, and a folder stands for its contents.
+	Exclude []string `json:"exclude,omitempty"`
+
+	Overrides []Override `json:"overrides,omitempty"` // later ones win
+
+	ReportGenerated bool `json:"report_generated,omitempty"` // findings in generated and ignored files
+	ReportVendored  bool `json:"report_vendored,omitempty"`  // findings in vendor/ and submodules
+}
+
+// An Override sets the severity of some rules in some files.
+type Override struct {
+	Match    string   `json:"match"`           // "analyzer/rule" or "rule"; "*" matches any text
+	Paths    []string `json:"paths,omitempty"` // patterns as in Exclude; none means everywhere
+	Severity Severity `json:"severity"`        // or SeverityOff
+}
+
+// SeverityOff, in an [Override], drops the findings.
+const SeverityOff Severity = "off"
+
+func (p *Policy) excludes(path string) bool { return matchesPath(p.Exclude, path) }
+
+// severity returns the severity that the policy gives a finding.
+func (p *Policy) severity(f *Finding) Severity {
+	for _, o := range slices.Backward(p.Overrides) {
+		if matchesRule(o.Match, f.Analyzer, f.Rule) && (len(o.Paths) == 0 || matchesPath(o.Paths, f.Path)) {
+			return o.Severity
+		}
+	}
+	if f.Severity.Rank() == 0 {
+		return SeverityWarning
+	}
+	return f.Severity
+}
+
+func matchesPath(patterns []string, path string) bool {
+	return slices.ContainsFunc(patterns, func(pattern string) bool {
+		pattern = strings.Trim(strings.TrimPrefix(pattern, "./"), "/")
+		return doublestar.MatchUnvalidated(pattern, path) || doublestar.MatchUnvalidated(pattern+"/**", path)
+	})
+}
+
+func matchesRule(pattern, analyzer, rule string) bool {
+	// Slashes are hidden from the matcher, since a rule's name may hold some.
+	flat := func(name string) string { return strings.ReplaceAll(name, "/", "\x00") }
+	pattern = flat(pattern)
+	return doublestar.MatchUnvalidated(pattern, flat(rule)) || doublestar.MatchUnvalidated(pattern, flat(analyzer+"/"+rule))
+}
