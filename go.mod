@@ -5,8 +5,10 @@ go 1.26.0
 require (
 	github.com/bmatcuk/doublestar/v4 v4.10.7
 	github.com/gofrs/flock v0.13.2
+	github.com/owenrumney/go-sarif/v2 v2.3.3
 	golang.org/x/sync v0.25.0
 	golang.org/x/text v0.45.0
 )
 
 require golang.org/x/sys v0.50.0 // indirect
+require github.com/google/go-github/v60 v60.0.0 // indirect
