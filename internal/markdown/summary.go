@@ -107,13 +107,13 @@ func bySeverity(result *diffgate.Result, state diffgate.State) []*diffgate.Findi
 }
 
 func comparison(result *diffgate.Result) string {
-	head := commit(result.Head.Commit)
+	head := Commit(result.Head.Commit)
 	if result.Head.Dirty && result.Head.Source == diffgate.SourceIndex {
 		head = "the staged files"
 	} else if result.Head.Dirty {
 		head = "the work tree"
 	}
-	text := "Compared " + head + " with " + commit(result.Base.Commit)
+	text := "Compared " + head + " with " + Commit(result.Base.Commit)
 	if result.Base.Reason != "" {
 		text += " (" + Text(clip.To(300, result.Base.Reason)) + ")"
 	}
@@ -124,7 +124,8 @@ func comparison(result *diffgate.Result) string {
 	return text
 }
 
-func commit(id string) string {
+// Commit names a commit briefly.
+func Commit(id string) string {
 	if id == "" {
 		return "the empty tree"
 	}
