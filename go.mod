@@ -11,4 +11,8 @@ require (
 )
 
 require golang.org/x/sys v0.50.0 // indirect
-require github.com/google/go-github/v60 v60.0.0 // indirect
+
+require (
+	github.com/google/go-github/v60 v60.0.0
+	github.com/google/go-querystring v1.1.0 // indirect
+)
