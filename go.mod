@@ -10,7 +10,12 @@ require (
 	golang.org/x/text v0.45.0
 )
 
-require golang.org/x/sys v0.50.0 // indirect
+require (
+	github.com/google/go-cmp v0.7.0 // indirect
+	github.com/santhosh-tekuri/jsonschema/v6 v6.0.3 // indirect
+	github.com/yuin/goldmark v1.8.8 // indirect
+	golang.org/x/sys v0.50.0 // indirect
+)
 
 require (
 	github.com/google/go-github/v60 v60.0.0
