@@ -13,9 +13,20 @@ require (
 	golang.org/x/text v0.45.0
 )
 
-require golang.org/x/sys v0.50.0 // indirect
+require golang.org/x/sys v0.51.0 // indirect
 
 require (
 	github.com/google/go-github/v60 v60.0.0
 	github.com/google/go-querystring v1.1.0 // indirect
 )
+
+require (
+	github.com/BurntSushi/toml v1.6.0
+	github.com/gordonklaus/ineffassign v0.2.0
+	github.com/kisielk/errcheck v1.30.0
+	golang.org/x/mod v0.44.0
+	golang.org/x/tools v0.54.0
+	honnef.co/go/tools v0.8.2
+)
+
+require golang.org/x/exp/typeparams v0.0.0-20231108232855-2478ac86f678 // indirect

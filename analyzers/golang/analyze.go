@@ -1,0 +1,210 @@
+package golang
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"slices"
+	"sync"
+
+	"github.com/diffgate/diffgate/analyzers/golang/internal/driver"
+	"github.com/diffgate/diffgate/analyzers/golang/internal/layout"
+	"github.com/diffgate/diffgate/diffgate"
+	"github.com/diffgate/diffgate/internal/cache"
+)
+
+// Every node works out its results on demand, in a goroutine of its own. Only
+// type-checking and running passes take a slot of the pool, and a node waits
+// for its imports before it asks for one. So at most Jobs packages have their
+// syntax in memory, and of the others only the summaries remain.
+
+func (a *analyzer) analyze(ctx context.Context, pass *diffgate.Pass, units []*diffgate.Unit) error {
+	if _, err := a.tool(ctx, pass); err != nil {
+		return err
+	}
+	var builds []*layout.Build
+	byBuild := map[*layout.Build][]*diffgate.Unit{}
+	for _, unit := range units {
+		build := unit.Data.(*unitData).pkg.Build
+		if byBuild[build] == nil {
+			builds = append(builds, build)
+		}
+		byBuild[build] = append(byBuild[build], unit)
+	}
+	var running sync.WaitGroup
+	for _, build := range builds {
+		for _, finish := range plan(ctx, pass, build, byBuild[build]) {
+			running.Go(finish)
+		}
+	}
+	running.Wait()
+	return ctx.Err()
+}
+
+// plan builds the graph for units of one build, and returns for each the
+// function that reports its outcome.
+func plan(ctx context.Context, pass *diffgate.Pass, build *layout.Build, units []*diffgate.Unit) (work []func()) {
+	side := units[0].Data.(*unitData).side
+	side.mu.Lock()
+	defer side.mu.Unlock()
+	defer side.headers.Save()
+
+	g := &graph{side: side, ctx: ctx, pass: pass, build: build, listing: side.listing(pass, build), nodes: map[string]*node{}}
+	err := g.list(units)
+	for _, unit := range units {
+		data := unit.Data.(*unitData)
+		if err != nil {
+			pass.Report(unit, diffgate.Outcome{Failure: g.explain(err, data.pkg)})
+			continue
+		}
+		roots, plain := g.roots(data)
+		work = append(work, func() {
+			outcome, err := gather(roots, plain)
+			if err != nil {
+				outcome = diffgate.Outcome{Failure: g.explain(err, data.pkg)}
+			}
+			if ctx.Err() == nil {
+				pass.Report(unit, outcome)
+			}
+		})
+	}
+	return work
+}
+
+func (g *graph) list(units []*diffgate.Unit) error {
+	if g.build.Failure != nil {
+		return (*failure)(g.build.Failure)
+	}
+	var imports []string
+	for _, unit := range units {
+		pkg := unit.Data.(*unitData).pkg
+		imports = append(imports, slices.Concat(pkg.Imports, pkg.TestImports, pkg.XTestImports)...)
+	}
+	return g.listing.complete(g.ctx, g.build, imports)
+}
+
+// gather joins the reports of a unit's nodes.
+func gather(roots []*node, plain *node) (diffgate.Outcome, error) {
+	reports, errs := inParallel(roots, func(n *node) (*report, error) { return n.report() })
+	outcome := diffgate.Outcome{Reused: true}
+	for i, report := range reports {
+		if errs[i] != nil {
+			return outcome, errs[i]
+		}
+		if report.LeansOnTests && plain != nil {
+			if _, err := plain.summary(); err != nil {
+				return outcome, err
+			}
+		}
+		outcome.Findings = append(outcome.Findings, report.Findings...)
+		outcome.Reused = outcome.Reused && !roots[i].analyzed.Load()
+	}
+	return outcome, nil
+}
+
+func inParallel[In, Out any](items []In, work func(In) (Out, error)) ([]Out, []error) {
+	results, errs := make([]Out, len(items)), make([]error, len(items))
+	var running sync.WaitGroup
+	for i, item := range items {
+		running.Go(func() { results[i], errs[i] = work(item) })
+	}
+	running.Wait()
+	return results, errs
+}
+
+func (n *node) awaitImports() ([]driver.Import, error) {
+	if n.broken != nil {
+		return nil, n.broken
+	}
+	imports, errs := inParallel(n.edges, func(e edge) (driver.Import, error) {
+		summary, err := e.to.summary()
+		return driver.Import{Spelled: e.spelled, Path: e.to.path, Summary: summary}, err
+	})
+	for i, err := range errs {
+		if err != nil {
+			return nil, n.placeAtImport(err, n.edges[i].spelled)
+		}
+	}
+	return imports, nil
+}
+
+// summaryKey hashes all that the node's summary depends on.
+func (n *node) summaryKey(imports []driver.Import) string {
+	key := cache.NewKey("go summary").Add(n.ownKey)
+	for _, imp := range imports {
+		key.Add(imp.Spelled, imp.Path, imp.Summary.Hash())
+	}
+	return key.String()
+}
+
+func (n *node) findSummary() (driver.Summary, error) {
+	// The deep key leads to the summary without a visit to each import.
+	if key, ok := n.pass.Load(n.deepKey); ok {
+		if summary, err := n.loaded.do(string(key), func() (driver.Summary, error) { return n.loadSummary(string(key)) }); err == nil {
+			return summary, nil
+		}
+	}
+	imports, err := n.imports()
+	if err != nil {
+		return "", err
+	}
+	key := n.summaryKey(imports)
+	summary, err := n.summaries.do(key, func() (driver.Summary, error) {
+		if summary, err := n.loaded.do(key, func() (driver.Summary, error) { return n.loadSummary(key) }); err == nil {
+			return summary, nil
+		}
+		if n.config != nil { // one run of the type checker serves both
+			if report, err := n.report(); err != nil {
+				return "", err
+			} else if report.summary != "" {
+				return report.summary, nil
+			}
+		}
+		report, err := n.run(imports, nil)
+		if err != nil {
+			return "", err
+		}
+		return report.summary, nil
+	})
+	if err == nil {
+		n.pass.Store(n.deepKey, []byte(key))
+	}
+	return summary, err
+}
+
+var errNotStored = errors.New("not in the cache")
+
+func (n *node) loadSummary(key string) (driver.Summary, error) {
+	if data, ok := n.pass.Load(key); ok {
+		return driver.Summary(data), nil
+	}
+	return "", errNotStored
+}
+
+func (n *node) findReport() (*report, error) {
+	imports, err := n.imports()
+	if err != nil {
+		return nil, err
+	}
+	key := layout.AddFiles(cache.NewKey("go report").Add(n.summaryKey(imports), n.config.Key), "excluded", n.local.Excluded).String()
+	analyze := func() (*report, error) {
+		report, err := n.run(imports, n.config)
+		if err != nil {
+			return nil, err
+		}
+		n.analyzed.Store(true)
+		data, err := json.Marshal(report)
+		n.pass.Store(key, data)
+		return report, err
+	}
+	if n.pass.Fresh {
+		return analyze()
+	}
+	return n.reports.do(key, func() (*report, error) {
+		stored := &report{}
+		if data, ok := n.pass.Load(key); ok && json.Unmarshal(data, stored) == nil {
+			return stored, nil
+		}
+		return analyze()
+	})
+}

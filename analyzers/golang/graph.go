@@ -1,0 +1,199 @@
+package golang
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"go/version"
+	"slices"
+	"strings"
+	"sync"
+	"sync/atomic"
+
+	"golang.org/x/tools/go/analysis"
+
+	"github.com/diffgate/diffgate/analyzers/golang/internal/driver"
+	"github.com/diffgate/diffgate/analyzers/golang/internal/layout"
+	"github.com/diffgate/diffgate/analyzers/golang/internal/rules"
+	"github.com/diffgate/diffgate/analyzers/golang/internal/toolchain"
+	"github.com/diffgate/diffgate/diffgate"
+	"github.com/diffgate/diffgate/internal/cache"
+)
+
+// A graph holds the packages that some units of one build reach.
+type graph struct {
+	*side
+	ctx     context.Context
+	pass    *diffgate.Pass
+	build   *layout.Build
+	listing *listing
+	nodes   map[string]*node // by import path
+	stack   []string         // the imports being resolved
+}
+
+// A node is one run of the type checker: a package, a package with its
+// in-package tests, or an external test.
+type node struct {
+	*graph
+	path   string
+	module *analysis.Module // nil in the standard library
+	edges  []edge
+
+	// A package lies either in the tree or where the go command listed it.
+	local  *layout.Package
+	files  []layout.File
+	listed *toolchain.Package
+
+	config   *rules.Config // set if its findings are wanted
+	isTest   bool
+	imported bool  // something may need its summary
+	broken   error // known without analysis
+
+	// ownKey hashes the node alone, and deepKey the sources of all that it reaches.
+	ownKey, deepKey string
+
+	imports  func() ([]driver.Import, error)
+	summary  func() (driver.Summary, error)
+	report   func() (*report, error)
+	analyzed atomic.Bool // the report was made by this node
+}
+
+type edge struct {
+	spelled string
+	to      *node
+}
+
+// roots returns the nodes that yield a unit's findings. Where a package has
+// in-package tests it is analysed with them only, and plain is the node
+// without them.
+func (g *graph) roots(unit *unitData) (roots []*node, plain *node) {
+	pkg := unit.pkg
+	var tested *node
+	if len(pkg.Go) > 0 || pkg.Failure != nil {
+		if plain = g.node(pkg.Path); plain.local != pkg { // two folders claim one import path
+			plain = g.link(g.localNode(pkg, pkg.Path, pkg.Go), pkg.Imports)
+		}
+		tested = plain
+	}
+	if len(pkg.Tests) > 0 {
+		tested = g.localNode(pkg, pkg.Path, slices.Concat(pkg.Go, pkg.Tests))
+		tested.isTest, tested.imported = true, len(pkg.XTests) > 0
+		g.link(tested, slices.Compact(slices.Sorted(slices.Values(slices.Concat(pkg.Imports, pkg.TestImports)))))
+		if plain != nil && tested.reaches(plain, map[*node]bool{}) {
+			tested.broken = cmp.Or(tested.broken, error(broken(pkg.Tests[0].Path, 0, "import cycle not allowed in test")))
+		}
+	}
+	if tested != nil {
+		roots = append(roots, tested)
+	}
+	if len(pkg.XTests) > 0 {
+		external := g.localNode(pkg, pkg.Path+"_test", pkg.XTests)
+		external.isTest, external.imported = true, false
+		others := pkg.XTestImports
+		if tested != nil {
+			external.edges = []edge{{pkg.Path, tested}}
+			others = slices.DeleteFunc(slices.Clone(others), func(path string) bool { return path == pkg.Path })
+		}
+		roots = append(roots, g.link(external, others))
+	}
+	for _, root := range roots {
+		root.config = unit.config
+		if root.isTest && root.broken == nil && pkg.TestFailure != nil {
+			root.broken = (*failure)(pkg.TestFailure)
+		}
+	}
+	return roots, plain
+}
+
+func (n *node) reaches(target *node, seen map[*node]bool) bool {
+	if seen[n] || n.local == nil {
+		return false
+	}
+	seen[n] = true
+	return n == target || slices.ContainsFunc(n.edges, func(e edge) bool { return e.to.reaches(target, seen) })
+}
+
+// node returns the node that an import path names.
+func (g *graph) node(path string) *node {
+	if n := g.nodes[path]; n != nil {
+		return n
+	}
+	if i := slices.Index(g.stack, path); i >= 0 {
+		cycle := strings.Join(append(slices.Clone(g.stack[i:]), path), " imports ")
+		return g.link(&node{graph: g, path: path, broken: broken("", 0, "import cycle not allowed: "+cycle)}, nil)
+	}
+	g.stack = append(g.stack, path)
+	defer func() { g.stack = g.stack[:len(g.stack)-1] }()
+
+	if pkg := g.build.Resolve(path); pkg != nil {
+		g.nodes[path] = g.link(g.localNode(pkg, path, pkg.Go), pkg.Imports)
+	} else if pkg := g.listing.get(path); pkg != nil {
+		g.nodes[path] = g.link(g.listedNode(pkg), pkg.Imports)
+	} else {
+		return g.link(&node{graph: g, path: path, broken: broken("", 0, "cannot find package "+path)}, nil)
+	}
+	return g.nodes[path]
+}
+
+func (g *graph) localNode(pkg *layout.Package, path string, files []layout.File) *node {
+	n := &node{graph: g, path: path, local: pkg, files: files, imported: pkg.Name != "main" || len(pkg.XTests) > 0}
+	n.module = &analysis.Module{Path: pkg.Module.Path, GoVersion: pkg.Module.GoVersion}
+	if pkg.Failure != nil {
+		n.broken = (*failure)(pkg.Failure)
+	}
+	key := layout.AddFiles(n.newKey(), "files", slices.Concat(files, pkg.Other, pkg.Included))
+	n.ownKey = key.String()
+	return n
+}
+
+func (g *graph) listedNode(pkg *toolchain.Package) *node {
+	n := &node{graph: g, path: pkg.Path, listed: pkg, imported: true}
+	if pkg.Module != "" {
+		n.module = &analysis.Module{Path: pkg.Module, Version: pkg.Version, GoVersion: pkg.GoVersion}
+	}
+	if pkg.Error != "" {
+		n.broken = &failure{Kind: diffgate.FailureBroken, Message: pkg.Error, Remedy: "make go mod tidy and go mod download succeed"}
+	}
+	n.ownKey = n.newKey().Add(pkg.Dir, pkg.Files...).String()
+	return n
+}
+
+func (n *node) newKey() *cache.Key {
+	key := cache.NewKey("go node").Add(n.path, n.tool.PlatformID, n.rules.SuiteKey, n.goVersion())
+	if n.module != nil {
+		key.Add("module", n.module.Path, n.module.Version)
+	}
+	return key
+}
+
+// goVersion is the version of the language, which is 1.16 for a module that names none.
+func (n *node) goVersion() string {
+	if n.module == nil {
+		return version.Lang(n.tool.Version)
+	}
+	return fmt.Sprint("go", cmp.Or(n.module.GoVersion, "1.16"))
+}
+
+// link completes a node with its imports.
+func (g *graph) link(n *node, imports []string) *node {
+	for _, path := range imports {
+		if layout.IsBuiltIn(path) {
+			continue
+		}
+		e := edge{path, g.node(path)}
+		if n.listed != nil {
+			e.spelled = cmp.Or(n.listed.Spelled[path], path)
+		}
+		n.edges = append(n.edges, e)
+	}
+	key := cache.NewKey("go deep").Add(n.ownKey)
+	for _, e := range n.edges {
+		key.Add(e.spelled, e.to.deepKey)
+	}
+	if n.broken != nil {
+		key.Add("broken")
+	}
+	n.deepKey = key.String()
+	n.imports, n.summary, n.report = sync.OnceValues(n.awaitImports), sync.OnceValues(n.findSummary), sync.OnceValues(n.findReport)
+	return n
+}

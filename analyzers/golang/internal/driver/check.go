@@ -1,0 +1,212 @@
+// Package driver type-checks one Go package from source and runs go/analysis
+// passes on it.
+//
+// Nothing is compiled, and packages share no memory. All that a package learns
+// of an import is that import's [Summary]: its API and its facts, without
+// positions. A result therefore depends on the package's files and on the
+// summaries alone, which is what makes it safe to cache, and an edit that
+// leaves a summary as it was cannot matter to any importer.
+package driver
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"go/ast"
+	"go/parser"
+	"go/scanner"
+	"go/token"
+	"go/types"
+	"slices"
+	"strings"
+
+	"golang.org/x/tools/go/analysis"
+)
+
+// A Source is a file and its contents.
+type Source struct {
+	Name string
+	Text []byte
+}
+
+// An Import is a direct dependency.
+type Import struct {
+	Spelled string // as in the import declaration
+	Path    string // differs for what the standard library vendors
+	Summary Summary
+}
+
+// Input is all that the analysis of a package depends on.
+type Input struct {
+	Path      string
+	GoVersion string
+	Module    *analysis.Module
+	Sizes     types.Sizes
+
+	Files   []Source
+	Other   []Source // assembly, C and the like
+	Ignored []Source // excluded by build constraints
+
+	// Imports are read in order, and the first to describe a type decides it.
+	// With the package under test first, an external test needs no second
+	// version of the packages that lie between the two.
+	Imports []Import
+
+	Suite *Suite
+}
+
+// A Package is a package that has passed the type checker.
+type Package struct {
+	Fset  *token.FileSet
+	Files []*ast.File
+	Types *types.Package
+	Info  *types.Info
+
+	input *Input
+	facts *factSet
+}
+
+// An Error is the first reason why a package does not compile.
+type Error struct {
+	Fset    *token.FileSet
+	Pos     token.Pos
+	Message string
+}
+
+func (e *Error) Error() string { return fmt.Sprintf("%s: %s", e.Fset.Position(e.Pos), e.Message) }
+
+// Check parses and type-checks a package.
+func Check(in *Input) (*Package, error) {
+	p := &Package{Fset: token.NewFileSet(), input: in}
+	for _, source := range in.Files {
+		// Some passes still use ast.Object, so objects are resolved.
+		if err := p.parse(source, parser.ParseComments); err != nil {
+			return nil, err
+		}
+	}
+	return p, p.typeCheck(false)
+}
+
+func (p *Package) parse(source Source, mode parser.Mode) error {
+	file, err := parser.ParseFile(p.Fset, source.Name, source.Text, mode)
+	if list, ok := errors.AsType[scanner.ErrorList](err); ok {
+		first := slices.MinFunc(list, func(a, b *scanner.Error) int { return a.Pos.Offset - b.Pos.Offset })
+		return &Error{p.Fset, file.FileStart + token.Pos(first.Pos.Offset), first.Msg}
+	}
+	p.Files = append(p.Files, file)
+	return err
+}
+
+func (p *Package) typeCheck(allowSoftErrors bool) error {
+	known := map[string]*types.Package{}
+	direct := importer{"unsafe": types.Unsafe}
+	for _, imp := range p.input.Imports {
+		pkg, err := imp.Summary.readAPI(p.Fset, known, imp.Path)
+		if err != nil {
+			return err
+		}
+		direct[imp.Spelled] = pkg
+	}
+	p.facts = importFacts(p.input.Suite, p.input.Imports, known)
+
+	var problems []types.Error
+	config := types.Config{
+		GoVersion: p.input.GoVersion,
+		Sizes:     p.input.Sizes,
+		Importer:  direct,
+		Error: func(err error) {
+			problem, _ := errors.AsType[types.Error](err)
+			// A message that starts with a tab continues the one before.
+			if (!problem.Soft || !allowSoftErrors) && problem.Msg[0] != '\t' {
+				problems = append(problems, problem)
+			}
+		},
+	}
+	p.Info = newInfo(p.Files)
+	p.Types, _ = config.Check(p.input.Path, p.Fset, p.Files, p.Info) // errors arrive through config.Error
+	if len(problems) == 0 {
+		return nil
+	}
+	// An unused import or variable is often the echo of a harder error.
+	first := slices.MinFunc(problems, func(a, b types.Error) int {
+		return cmp.Or(cmp.Compare(softness(a), softness(b)), cmp.Compare(a.Pos, b.Pos))
+	})
+	return &Error{p.Fset, first.Pos, first.Msg}
+}
+
+func softness(err types.Error) int {
+	if err.Soft {
+		return 1
+	}
+	return 0
+}
+
+// newInfo sizes the large maps beforehand, since growing them takes a good
+// part of the type checker's time.
+func newInfo(files []*ast.File) *types.Info {
+	var expressions, names int
+	for _, file := range files {
+		ast.Inspect(file, func(node ast.Node) bool {
+			switch node.(type) {
+			case *ast.Ident:
+				names++
+			case ast.Expr:
+				expressions++
+			}
+			return true
+		})
+	}
+	return &types.Info{
+		Types:        make(map[ast.Expr]types.TypeAndValue, expressions+names*2/3),
+		Uses:         make(map[*ast.Ident]types.Object, names*5/6),
+		Defs:         make(map[*ast.Ident]types.Object, names/5),
+		Implicits:    map[ast.Node]types.Object{},
+		Instances:    map[*ast.Ident]types.Instance{},
+		Scopes:       map[ast.Node]*types.Scope{},
+		Selections:   map[*ast.SelectorExpr]*types.Selection{},
+		FileVersions: map[*ast.File]string{},
+	}
+}
+
+type importer map[string]*types.Package
+
+func (m importer) Import(path string) (*types.Package, error) {
+	if pkg := m[path]; pkg != nil {
+		return pkg, nil
+	}
+	return nil, errors.New("no such package")
+}
+
+// Sources returns the text of each of Files.
+func (p *Package) Sources() []Source { return p.input.Files }
+
+// LeansOnTests reports whether the other files might not compile without the
+// test files, which declare something that they use or add methods to their types.
+func (p *Package) LeansOnTests() bool {
+	var tests []*token.File
+	for file := range p.Fset.Iterate {
+		if strings.HasSuffix(file.Name(), "_test.go") {
+			tests = append(tests, file)
+		}
+	}
+	inTest := func(pos token.Pos) bool {
+		return slices.ContainsFunc(tests, func(file *token.File) bool {
+			return file.Base() <= int(pos) && int(pos) <= file.Base()+file.Size()
+		})
+	}
+	for use, object := range p.Info.Uses {
+		if object.Pkg() == p.Types && inTest(object.Pos()) && !inTest(use.Pos()) {
+			return true
+		}
+	}
+	for _, name := range p.Types.Scope().Names() {
+		if named, ok := p.Types.Scope().Lookup(name).Type().(*types.Named); ok && named.Obj().Pkg() == p.Types && !inTest(named.Obj().Pos()) {
+			for method := range named.Methods() {
+				if inTest(method.Pos()) {
+					return true
+				}
+			}
+		}
+	}
+	return false
+}

@@ -1,0 +1,183 @@
+package driver
+
+import (
+	"fmt"
+	"io/fs"
+	"reflect"
+	"runtime/debug"
+	"slices"
+	"sync"
+	"sync/atomic"
+
+	"golang.org/x/tools/go/analysis"
+)
+
+// A Suite knows which passes produce facts, and so must run on every
+// dependency. Summaries can be exchanged only under equal suites.
+type Suite struct {
+	Producers []*analysis.Analyzer
+	factTypes []reflect.Type
+}
+
+// NewSuite finds the producers among the passes and what they require.
+func NewSuite(passes []*analysis.Analyzer) *Suite {
+	s := &Suite{}
+	for _, pass := range withRequired(passes) {
+		if len(pass.FactTypes) > 0 {
+			s.Producers = append(s.Producers, pass)
+		}
+		for _, fact := range pass.FactTypes {
+			s.factTypes = append(s.factTypes, reflect.TypeOf(fact))
+		}
+	}
+	return s
+}
+
+// withRequired lists the passes, each after those that it requires.
+func withRequired(passes []*analysis.Analyzer) (all []*analysis.Analyzer) {
+	seen := map[*analysis.Analyzer]bool{}
+	var visit func([]*analysis.Analyzer)
+	visit = func(passes []*analysis.Analyzer) {
+		for _, pass := range passes {
+			if !seen[pass] {
+				seen[pass] = true
+				visit(pass.Requires)
+				all = append(all, pass)
+			}
+		}
+	}
+	visit(passes)
+	return all
+}
+
+// A Crash is a panic of a pass.
+type Crash struct {
+	Pass  string
+	Cause any
+	Stack []byte
+}
+
+func (c *Crash) Error() string { return fmt.Sprintf("the pass %s crashed: %v", c.Pass, c.Cause) }
+
+// A Run is a set of passes under way on one package.
+type Run struct {
+	pkg     *Package
+	actions map[*analysis.Analyzer]*action
+	queue   []*action
+	taken   atomic.Int64
+}
+
+type action struct {
+	pass        *analysis.Analyzer
+	once        sync.Once
+	result      any
+	diagnostics []analysis.Diagnostic
+	err         error
+}
+
+// Start prepares to run the passes and the suite's producers. A pass in given
+// does not run: its result is the one given.
+func (p *Package) Start(passes []*analysis.Analyzer, given map[*analysis.Analyzer]any) *Run {
+	r := &Run{pkg: p, actions: map[*analysis.Analyzer]*action{}}
+	for _, pass := range withRequired(slices.Concat(passes, p.input.Suite.Producers)) {
+		a := &action{pass: pass}
+		if result, ok := given[pass]; ok {
+			a.once.Do(func() { a.result = result })
+		}
+		r.actions[pass] = a
+		r.queue = append(r.queue, a)
+	}
+	// Those that others wait for go first, so that workers seldom block.
+	depth := map[*analysis.Analyzer]int{}
+	for _, a := range slices.Backward(r.queue) {
+		for _, required := range a.pass.Requires {
+			depth[required] = max(depth[required], depth[a.pass]+1)
+		}
+	}
+	slices.SortStableFunc(r.queue, func(a, b *action) int { return depth[b.pass] - depth[a.pass] })
+	return r
+}
+
+// Work runs passes until none is left to start. Several goroutines may call it.
+func (r *Run) Work() {
+	for {
+		next := int(r.taken.Add(1)) - 1
+		if next >= len(r.queue) {
+			return
+		}
+		r.do(r.queue[next])
+	}
+}
+
+// Wait finishes the run and returns its first error.
+func (r *Run) Wait() error {
+	r.Work()
+	for _, a := range r.queue {
+		if r.do(a); a.err != nil {
+			return a.err
+		}
+	}
+	return nil
+}
+
+// Output returns what a pass of a finished run reported and returned.
+func (r *Run) Output(pass *analysis.Analyzer) ([]analysis.Diagnostic, any) {
+	return r.actions[pass].diagnostics, r.actions[pass].result
+}
+
+func (r *Run) do(a *action) {
+	a.once.Do(func() {
+		results := make(map[*analysis.Analyzer]any, len(a.pass.Requires))
+		for _, pass := range a.pass.Requires {
+			required := r.actions[pass]
+			if r.do(required); required.err != nil {
+				a.err = required.err
+				return
+			}
+			results[pass] = required.result
+		}
+		defer func() {
+			if cause := recover(); cause != nil {
+				a.err = &Crash{a.pass.Name, cause, debug.Stack()}
+			}
+		}()
+		if a.result, a.err = a.pass.Run(r.pkg.newPass(a, results)); a.err != nil {
+			a.err = fmt.Errorf("the pass %s failed: %w", a.pass.Name, a.err)
+		}
+	})
+}
+
+func (p *Package) newPass(a *action, results map[*analysis.Analyzer]any) *analysis.Pass {
+	pass := &analysis.Pass{
+		Analyzer:     a.pass,
+		Fset:         p.Fset,
+		Files:        p.Files,
+		OtherFiles:   names(p.input.Other),
+		IgnoredFiles: names(p.input.Ignored),
+		Pkg:          p.Types,
+		TypesInfo:    p.Info,
+		TypesSizes:   p.input.Sizes,
+		Module:       p.input.Module,
+		ResultOf:     results,
+		Report:       func(d analysis.Diagnostic) { a.diagnostics = append(a.diagnostics, d) },
+		ReadFile:     p.readFile,
+	}
+	p.facts.bind(pass)
+	return pass
+}
+
+func (p *Package) readFile(name string) ([]byte, error) {
+	for _, source := range slices.Concat(p.input.Files, p.input.Other, p.input.Ignored) {
+		if source.Name == name {
+			return slices.Clone(source.Text), nil
+		}
+	}
+	return nil, &fs.PathError{Op: "read", Path: name, Err: fs.ErrNotExist}
+}
+
+func names(sources []Source) (names []string) {
+	for _, source := range sources {
+		names = append(names, source.Name)
+	}
+	return names
+}

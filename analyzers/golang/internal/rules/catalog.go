@@ -1,0 +1,129 @@
+// Package rules chooses the passes that run on Go code, and turns what they
+// report into findings.
+package rules
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/gordonklaus/ineffassign/pkg/ineffassign"
+	"golang.org/x/tools/go/analysis"
+	"golang.org/x/tools/go/analysis/passes/atomicalign"
+	"golang.org/x/tools/go/analysis/passes/deepequalerrors"
+	"golang.org/x/tools/go/analysis/passes/fieldalignment"
+	"golang.org/x/tools/go/analysis/passes/httpmux"
+	"golang.org/x/tools/go/analysis/passes/nilness"
+	"golang.org/x/tools/go/analysis/passes/reflectvaluecompare"
+	"golang.org/x/tools/go/analysis/passes/shadow"
+	"golang.org/x/tools/go/analysis/passes/sortslice"
+	"golang.org/x/tools/go/analysis/passes/unusedwrite"
+	"golang.org/x/tools/go/analysis/suite/vet"
+	"honnef.co/go/tools/analysis/lint"
+	"honnef.co/go/tools/quickfix"
+	"honnef.co/go/tools/simple"
+	"honnef.co/go/tools/staticcheck"
+	"honnef.co/go/tools/stylecheck"
+	"honnef.co/go/tools/unused"
+
+	"github.com/diffgate/diffgate/diffgate"
+)
+
+// A Rule is a pass that reports findings, under its own name.
+type Rule struct {
+	*analysis.Analyzer
+	optional bool
+	advice   bool     // on style or performance
+	linters  []string // the names under which golangci-lint runs it
+
+	staticcheck *lint.RawDocumentation // nil for others' rules
+	bad, good   string
+}
+
+// catalog lists the rules that are built in.
+func catalog(unchecked []string) (all []*Rule) {
+	add := func(like Rule, passes ...*analysis.Analyzer) {
+		for _, pass := range passes {
+			like.Analyzer = pass
+			all = append(all, new(like))
+		}
+	}
+	addStaticcheck := func(like Rule, checks ...*lint.Analyzer) {
+		for _, check := range checks {
+			rule := like
+			rule.staticcheck, rule.optional = check.Doc, like.optional || check.Doc.NonDefault
+			add(rule, check.Analyzer)
+		}
+	}
+	govet := []string{"govet", "vet"}
+	add(Rule{linters: govet}, vet.Suite...)
+	add(Rule{linters: govet}, nilness.Analyzer)
+	add(Rule{}, newErrcheck(unchecked), ineffassign.Analyzer)
+	all = append(all, own()...)
+	addStaticcheck(Rule{linters: []string{"staticcheck"}}, staticcheck.Analyzers...)
+	addStaticcheck(Rule{linters: []string{"unused", "deadcode", "varcheck", "structcheck"}}, unused.Analyzer)
+
+	add(Rule{linters: govet, optional: true}, atomicalign.Analyzer, deepequalerrors.Analyzer, httpmux.Analyzer,
+		reflectvaluecompare.Analyzer, shadow.Analyzer, sortslice.Analyzer, unusedwrite.Analyzer)
+	add(Rule{linters: govet, optional: true, advice: true}, fieldalignment.Analyzer)
+	addStaticcheck(Rule{linters: []string{"staticcheck", "gosimple"}, optional: true, advice: true}, simple.Analyzers...)
+	addStaticcheck(Rule{linters: []string{"staticcheck", "stylecheck"}, optional: true, advice: true}, stylecheck.Analyzers...)
+	addStaticcheck(Rule{linters: []string{"staticcheck"}, optional: true, advice: true}, quickfix.Analyzers...)
+	return all
+}
+
+// own lists this project's passes.
+func own() []*Rule { return nil }
+
+// yieldsTo names, for a rule, those that report some of the same defects.
+var yieldsTo = map[string][]string{
+	"SA1006": {"printf"},
+	"SA1014": {"unmarshal"},
+	"SA1017": {"sigchanyzer"},
+	"SA1028": {"sortslice"},
+	"SA2000": {"waitgroup"},
+	"SA2002": {"testinggoroutine"},
+	"SA4000": {"bools"},
+	"SA4006": {"ineffassign"},
+	"SA4017": {"unusedresult"},
+	"SA4018": {"assign"},
+	"SA4021": {"appends"},
+	"SA4022": {"nilness"},
+	"SA4031": {"nilness", "nilfunc"},
+	"SA5000": {"nilness"},
+	"SA5008": {"structtag"},
+	"SA5009": {"printf"},
+	"SA5010": {"ifaceassert"},
+	"SA9006": {"shift"},
+}
+
+func areTwins(a, b string) bool {
+	return slices.Contains(yieldsTo[a], b) || slices.Contains(yieldsTo[b], a)
+}
+
+func (r *Rule) severity() diffgate.Severity {
+	if r.advice {
+		return diffgate.SeverityNote
+	}
+	return diffgate.SeverityWarning
+}
+
+// Describe documents the rule.
+func (r *Rule) Describe() diffgate.Rule {
+	rule := diffgate.Rule{
+		ID: r.Name, Severity: r.severity(), URL: r.URL, Optional: r.optional,
+		Bad: r.bad, Good: r.good, PathEnd: r.Name == "lostcancel",
+	}
+	summary, help, _ := strings.Cut(strings.TrimSpace(r.Doc), "\n\n")
+	if r.staticcheck != nil {
+		doc := r.staticcheck.Compile()
+		summary, help, rule.Bad, rule.Good = doc.Title, doc.Text, doc.Before, doc.After
+	}
+	rule.Summary, rule.Help = strings.Join(strings.Fields(summary), " "), strings.TrimSpace(help)
+	if rule.Bad != "" {
+		rule.Language = "go"
+	}
+	for _, name := range yieldsTo[r.Name] {
+		rule.YieldsTo = append(rule.YieldsTo, "go/"+name)
+	}
+	return rule
+}

@@ -1,0 +1,195 @@
+// Package toolchain asks the go command about itself and about the packages
+// that lie outside the repository.
+package toolchain
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"go/build"
+	"go/version"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/diffgate/diffgate/internal/cache"
+	"github.com/diffgate/diffgate/internal/proc"
+)
+
+// A Store keeps values between runs.
+type Store interface {
+	Load(key string) ([]byte, bool)
+	Store(key string, value []byte)
+}
+
+// A Target is what to build for. Empty fields leave the choice to the go command.
+type Target struct {
+	GOOS, GOARCH string
+	Tags         []string
+	Cgo          *bool
+}
+
+// A Toolchain is one go command, set up for one target.
+type Toolchain struct {
+	Version string        // such as go1.26.1
+	Context build.Context // decides which files are built
+	ModFlag string        // the value of -mod in GOFLAGS
+	NoWork  bool          // GOWORK is off
+
+	// ID is equal for toolchains that build the same files in the same way.
+	// PlatformID leaves out what only chooses among files: tags and flags.
+	ID, PlatformID string
+
+	root, modCache string
+	env            []string
+	timeout        time.Duration
+}
+
+// identity lists the settings that go into the ID.
+var identity = []string{
+	"GOVERSION", "GOOS", "GOARCH", "GOEXPERIMENT", "GOFIPS140", "CGO_ENABLED", "CGO_CFLAGS", "CGO_CPPFLAGS",
+	"GO386", "GOAMD64", "GOARM", "GOARM64", "GOMIPS", "GOMIPS64", "GOPPC64", "GORISCV64", "GOWASM",
+}
+
+// Find returns the toolchain that the go command selects in dir.
+func Find(ctx context.Context, dir string, target Target, store Store, timeout time.Duration) (*Toolchain, error) {
+	t := &Toolchain{env: target.Environ(), timeout: timeout}
+	args := slices.Concat([]string{"go", "env", "-json", "GOROOT", "GOMODCACHE", "GOFLAGS", "GOWORK"}, identity)
+	out, err := t.run(ctx, proc.Command{Args: args, Dir: dir, Env: t.env})
+	if errors.Is(err, exec.ErrNotFound) {
+		return nil, errors.New("the go command is not on PATH; install Go from https://go.dev/dl")
+	} else if err != nil {
+		return nil, err
+	}
+	var env map[string]string
+	if err := json.Unmarshal(out, &env); err != nil {
+		return nil, fmt.Errorf("cannot read the output of go env: %w", err)
+	}
+	t.root, t.modCache, t.NoWork = env["GOROOT"], env["GOMODCACHE"], env["GOWORK"] == "off"
+	t.Version = release(env["GOVERSION"])
+
+	id := cache.NewKey("go toolchain")
+	for _, name := range identity {
+		id.Add(name, env[name])
+	}
+	t.PlatformID = id.String()
+	var tagFlags []string
+	for flag := range strings.FieldsSeq(env["GOFLAGS"]) {
+		switch name, value, _ := strings.Cut(strings.TrimLeft(flag, "-"), "="); name {
+		case "mod":
+			t.ModFlag = value
+		case "tags", "race", "msan", "asan":
+			tagFlags = append(tagFlags, flag)
+		}
+	}
+	t.ID = id.Add("tags", target.Tags...).Add("flags", tagFlags...).Add("mod", t.ModFlag).String()
+	// From here on the choice of toolchain is made, and other flags could only do harm.
+	t.env = append(t.env, "GOTOOLCHAIN=local", "GOROOT="+t.root, "GO111MODULE=on",
+		"GOFLAGS="+strings.Join(append(tagFlags, "-buildvcs=false"), " "))
+
+	t.Context = build.Context{GOOS: env["GOOS"], GOARCH: env["GOARCH"], CgoEnabled: env["CGO_ENABLED"] == "1", Compiler: "gc"}
+	return t, t.findTags(ctx, dir, target, store)
+}
+
+// Environ returns the variables that select the target.
+func (t Target) Environ() (env []string) {
+	if t.GOOS != "" {
+		env = append(env, "GOOS="+t.GOOS)
+	}
+	if t.GOARCH != "" {
+		env = append(env, "GOARCH="+t.GOARCH)
+	}
+	if t.Cgo != nil && *t.Cgo {
+		env = append(env, "CGO_ENABLED=1")
+	} else if t.Cgo != nil {
+		env = append(env, "CGO_ENABLED=0")
+	}
+	return env
+}
+
+// Guess returns the context to go by where there is no go command.
+func (t Target) Guess() build.Context {
+	context := build.Default
+	context.BuildTags = t.Tags
+	if t.GOOS != "" {
+		context.GOOS = t.GOOS
+	}
+	if t.GOARCH != "" {
+		context.GOARCH = t.GOARCH
+	}
+	return context
+}
+
+// findTags asks once for the tags that a release, its experiments and the flags imply.
+func (t *Toolchain) findTags(ctx context.Context, dir string, target Target, store Store) error {
+	const format = `{{with context}}{{join .ReleaseTags " "}};{{join .ToolTags " "}};{{join .BuildTags " "}}{{end}}`
+	key := "go tags " + t.ID
+	out, ok := store.Load(key)
+	if !ok {
+		command := t.command(dir, "list", "-find", "-f", format, "unsafe")
+		command.Env = append(command.Env, "GO111MODULE=off") // whatever state go.mod is in
+		var err error
+		if out, err = t.run(ctx, command); err != nil {
+			return err
+		}
+		store.Store(key, out)
+	}
+	releases, rest, _ := strings.Cut(string(out), ";")
+	tools, flags, _ := strings.Cut(rest, ";")
+	t.Context.ReleaseTags, t.Context.ToolTags = strings.Fields(releases), strings.Fields(tools)
+	t.Context.BuildTags = append(strings.Fields(flags), target.Tags...)
+	return nil
+}
+
+// release finds the version in a name such as "devel go1.27-abc" or "go1.26.1 X:nodwarf5".
+func release(name string) string {
+	for word := range strings.FieldsSeq(name) {
+		if word, _, _ = strings.Cut(word, "-"); version.IsValid(word) {
+			return word
+		}
+	}
+	return name
+}
+
+// Supported returns an error if the type checker in this program is too old
+// for the toolchain's standard library.
+func (t *Toolchain) Supported() error {
+	own := release(runtime.Version())
+	if version.Compare(version.Lang(t.Version), version.Lang(own)) > 0 {
+		return fmt.Errorf("this diffgate was built with %s and cannot read the standard library of %s; "+
+			"install it again with the newer Go, or set GOTOOLCHAIN=%s", own, t.Version, own)
+	}
+	return nil
+}
+
+func (t *Toolchain) command(dir string, args ...string) proc.Command {
+	program := filepath.Join(t.root, "bin", "go")
+	if _, err := exec.LookPath(program); err != nil {
+		program = "go"
+	}
+	return proc.Command{Args: append([]string{program}, args...), Dir: dir, Env: slices.Clone(t.env)}
+}
+
+func (t *Toolchain) run(ctx context.Context, command proc.Command) ([]byte, error) {
+	command.Timeout = t.timeout
+	out, err := command.Run(ctx)
+	if err == nil && out.ExitCode != 0 {
+		err = fmt.Errorf("go %s failed: %s", command.Args[1], complaint(string(out.Stderr)))
+	}
+	return out.Stdout, err
+}
+
+// complaint is the go command's error on one line, without its progress reports.
+func complaint(stderr string) string {
+	var words []string
+	for line := range strings.Lines(stderr) {
+		if !strings.HasPrefix(line, "go: downloading ") && !strings.HasPrefix(line, "# ") {
+			words = append(words, strings.Fields(strings.TrimPrefix(line, "go: "))...)
+		}
+	}
+	return strings.Join(words, " ")
+}

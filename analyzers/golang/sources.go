@@ -1,0 +1,200 @@
+package golang
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"go/token"
+	"go/types"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/diffgate/diffgate/analyzers/golang/internal/driver"
+	"github.com/diffgate/diffgate/analyzers/golang/internal/layout"
+	"github.com/diffgate/diffgate/analyzers/golang/internal/rules"
+	"github.com/diffgate/diffgate/analyzers/golang/internal/toolchain"
+	"github.com/diffgate/diffgate/diffgate"
+)
+
+// sources are a node's files, ready for the driver.
+//
+// The tree's files are read from git and go by their paths in the tree. Only
+// cgo and a team's own passes need it on disk.
+type sources struct {
+	driver.Input
+	node  *node
+	paths map[string]string // of the repository's files, by the names that the driver sees
+	cgo   map[string]bool   // the names of what cgo wrote
+}
+
+func (n *node) read(ctx context.Context, all bool) (*sources, error) {
+	s := &sources{node: n, paths: map[string]string{}, cgo: map[string]bool{}}
+	s.Input = driver.Input{
+		Path: n.path, GoVersion: n.goVersion(), Module: n.module,
+		Sizes: types.SizesFor("gc", n.tool.Context.GOARCH), Suite: n.rules.Suite,
+	}
+	if n.local != nil {
+		return s, s.readLocal(ctx, all)
+	}
+	err := s.readListed(ctx)
+	if errors.Is(err, fs.ErrNotExist) {
+		if err = n.listing.download(ctx, n.listed); err == nil {
+			err = s.readListed(ctx)
+		}
+	}
+	return s, err
+}
+
+func (s *sources) readListed(ctx context.Context) error {
+	n := s.node
+	var names []string
+	for _, name := range n.listed.Files {
+		names = append(names, filepath.Join(n.tool.Dir(n.listed), name))
+	}
+	if n.listed.Cgo {
+		place, err := n.listing.place()
+		if err != nil {
+			return err
+		}
+		if names, err = n.tool.Cgo(ctx, place, n.path); err != nil {
+			return err
+		}
+	}
+	s.Files = nil
+	for _, name := range names {
+		text, err := os.ReadFile(name)
+		if err != nil {
+			return err
+		}
+		s.Files = append(s.Files, driver.Source{Name: name, Text: text})
+	}
+	return nil
+}
+
+func (s *sources) readLocal(ctx context.Context, all bool) (err error) {
+	n, pkg := s.node, s.node.local
+	cgo := pkg.Cgo && n.path == pkg.Path
+	root := ""
+	if cgo || n.readsDisk {
+		var names []string
+		for _, file := range slices.Concat(n.files, pkg.Other, pkg.Excluded, pkg.Included, pkg.Embedded, n.build.Manifests) {
+			names = append(names, file.Name)
+		}
+		if root, err = n.pass.Tree.Dir(ctx, names...); err != nil {
+			return err
+		}
+	}
+	if s.Files, err = s.load(root, n.files); err != nil {
+		return err
+	}
+	// An external test has no assembly, and the package's own node sees the rest.
+	if (all || n.readsDisk) && (n.path == pkg.Path || len(pkg.Go)+len(pkg.Tests) == 0) {
+		if s.Other, err = s.load(root, pkg.Other); err != nil {
+			return err
+		}
+		if s.Ignored, err = s.load(root, pkg.Excluded); err != nil {
+			return err
+		}
+	}
+	if cgo {
+		return s.runCgo(ctx, root)
+	}
+	return nil
+}
+
+// nameOf returns the name of a file in a tree laid out at root, or in none.
+func (s *sources) nameOf(root, name string) string {
+	if layout.IsOutside(name) {
+		return s.node.index.OnDisk(name)
+	}
+	return filepath.Join(root, filepath.FromSlash(name))
+}
+
+func (s *sources) load(root string, files []layout.File) (loaded []driver.Source, err error) {
+	for _, file := range files {
+		source := driver.Source{Name: s.nameOf(root, file.Name)}
+		if source.Text, err = s.node.index.Read(file); err != nil {
+			return nil, err
+		}
+		if !layout.IsOutside(file.Name) {
+			s.paths[source.Name] = file.Path
+		}
+		loaded = append(loaded, source)
+	}
+	return loaded, nil
+}
+
+// runCgo replaces the files that import "C" with what cgo makes of them.
+func (s *sources) runCgo(ctx context.Context, root string) error {
+	n, pkg := s.node, s.node.local
+	// Outside a workspace the go command has no reason to write go.work.sum.
+	place, path := toolchain.Place{Dir: s.nameOf(root, pkg.Dir), Mod: "readonly"}, "."
+	if n.build.Vendored {
+		place, path = n.build.Place(s.nameOf(root, n.build.Dir)), n.path
+	}
+	names, err := n.tool.Cgo(ctx, place, path)
+	if err != nil {
+		return n.cgoFailure(err)
+	}
+	if err := s.checkUnchanged(root); err != nil {
+		return err
+	}
+	s.Files = slices.DeleteFunc(s.Files, func(source driver.Source) bool {
+		base := filepath.Base(source.Name)
+		return !strings.HasSuffix(base, "_test.go") && !slices.ContainsFunc(names, func(name string) bool { return filepath.Base(name) == base })
+	})
+	for _, name := range names {
+		if filepath.Ext(name) != ".go" {
+			text, err := os.ReadFile(name)
+			if err != nil {
+				return err
+			}
+			s.Files, s.cgo[name] = append(s.Files, driver.Source{Name: name, Text: text}), true
+		}
+	}
+	return nil
+}
+
+// checkUnchanged makes sure that cgo saw the files that the key stands for.
+func (s *sources) checkUnchanged(root string) error {
+	pkg := s.node.local
+	unix := func(text []byte) []byte { return bytes.ReplaceAll(text, []byte("\r\n"), []byte("\n")) }
+	for _, file := range slices.Concat(pkg.Go, pkg.Other, pkg.Included) {
+		want, err := s.node.index.Read(file)
+		if err != nil {
+			return err
+		}
+		if got, err := os.ReadFile(s.nameOf(root, file.Name)); err != nil || !bytes.Equal(unix(got), unix(want)) {
+			return &failure{Kind: diffgate.FailureBroken, Path: file.Path, Message: "the file changed during the check", Remedy: "run the check again"}
+		}
+	}
+	return nil
+}
+
+// place finds a position in the repository. Line directives count only in
+// cgo's output: elsewhere the file itself is what a change can touch.
+func (s *sources) place(fset *token.FileSet, pos token.Pos) (rules.Place, bool) {
+	position := fset.PositionFor(pos, false)
+	if s.cgo[position.Filename] {
+		position = fset.Position(pos)
+	}
+	path, ok := s.paths[position.Filename]
+	return rules.Place{Path: path, Line: position.Line, Column: position.Column}, ok
+}
+
+// locate turns a compile error into a failure.
+func (s *sources) locate(err error) error {
+	problem, ok := errors.AsType[*driver.Error](err)
+	if !ok {
+		return err
+	}
+	if at, ok := s.place(problem.Fset, problem.Pos); ok {
+		return broken(at.Path, at.Line, s.node.pass.Tree.Scrub(problem.Message))
+	}
+	at := problem.Fset.Position(problem.Pos)
+	return broken("", 0, fmt.Sprintf("%s/%s:%d: %s", s.Path, filepath.Base(at.Filename), at.Line, problem.Message))
+}
