@@ -24,6 +24,7 @@ require (
 	github.com/BurntSushi/toml v1.6.0
 	github.com/gordonklaus/ineffassign v0.2.0
 	github.com/kisielk/errcheck v1.30.0
+	go.yaml.in/yaml/v3 v3.0.5
 	golang.org/x/mod v0.44.0
 	golang.org/x/tools v0.54.0
 	honnef.co/go/tools v0.8.2

@@ -1,0 +1,56 @@
+package clangtidy
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/diffgate/diffgate/diffgate"
+	"github.com/diffgate/diffgate/internal/cproject"
+	"github.com/diffgate/diffgate/internal/proc"
+)
+
+// leakCheckers report at the point where the last reference is lost.
+var leakCheckers = []string{"unix.Malloc", "unix.Stream", "cplusplus.NewDeleteLeaks", "valist.Unterminated"}
+
+func describe(id string) diffgate.Rule {
+	rule := diffgate.Rule{ID: id, Severity: diffgate.SeverityWarning, YieldsTo: []string{"codechecker/" + id}}
+	if checker, ok := strings.CutPrefix(id, "clang-analyzer-"); ok {
+		rule.Summary = "The checker " + checker + " of clang's static analyzer"
+		rule.URL = "https://clang.llvm.org/docs/analyzer/checkers.html#" + strings.ToLower(strings.ReplaceAll(checker, ".", "-"))
+		rule.PathEnd = slices.Contains(leakCheckers, checker)
+		rule.YieldsTo = []string{"codechecker/" + checker}
+	} else if warning, ok := strings.CutPrefix(id, "clang-diagnostic-"); ok {
+		rule.Summary = "clang's warning -W" + warning
+		rule.URL = "https://clang.llvm.org/docs/DiagnosticsReference.html#w" + warning
+		rule.PathEnd = warning == "return-type"
+		rule.YieldsTo = append(rule.YieldsTo, "compiler/-W"+warning)
+	} else if module, name, ok := strings.Cut(id, "-"); ok {
+		rule.Summary = "clang-tidy's " + module + " check for " + strings.ReplaceAll(name, "-", " ")
+		rule.URL = "https://clang.llvm.org/extra/clang-tidy/checks/" + module + "/" + name + ".html"
+	}
+	return rule
+}
+
+// rules lists the checks of the installed clang-tidy.
+func (a *analyzer) rules(ctx context.Context) ([]diffgate.Rule, error) {
+	program, err := cproject.FindTool(a.options.Program)
+	if err != nil {
+		return nil, err
+	}
+	out, err := proc.Command{Args: []string{program, "--list-checks", "--config={Checks: '*'}"}, Timeout: time.Minute}.Run(ctx)
+	if err != nil {
+		return nil, err
+	}
+	_, list, ok := strings.Cut(string(out.Stdout), "Enabled checks:")
+	if !ok {
+		return nil, fmt.Errorf("`%s --list-checks` listed none (exit status %d)", program, out.ExitCode)
+	}
+	var rules []diffgate.Rule
+	for id := range strings.FieldsSeq(list) {
+		rules = append(rules, describe(id))
+	}
+	return rules, nil
+}
