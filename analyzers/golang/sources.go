@@ -36,6 +36,7 @@ func (n *node) read(ctx context.Context, all bool) (*sources, error) {
 	s.Input = driver.Input{
 		Path: n.path, GoVersion: n.goVersion(), Module: n.module,
 		Sizes: types.SizesFor("gc", n.tool.Context.GOARCH), Suite: n.rules.Suite,
+		Trim: !all && !n.rules.OwnFacts && (n.local == nil || n.local.Module.Vendored),
 	}
 	if n.local != nil {
 		return s, s.readLocal(ctx, all)

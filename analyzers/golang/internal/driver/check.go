@@ -9,6 +9,7 @@
 package driver
 
 import (
+	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
@@ -21,6 +22,7 @@ import (
 	"strings"
 
 	"golang.org/x/tools/go/analysis"
+	"golang.org/x/tools/go/analysis/passes/ctrlflow"
 )
 
 // A Source is a file and its contents.
@@ -53,6 +55,10 @@ type Input struct {
 	Imports []Import
 
 	Suite *Suite
+
+	// Trim drops all code that the built-in producers of facts do not need.
+	// The package is then good for its summary alone.
+	Trim bool
 }
 
 // A Package is a package that has passed the type checker.
@@ -79,12 +85,24 @@ func (e *Error) Error() string { return fmt.Sprintf("%s: %s", e.Fset.Position(e.
 func Check(in *Input) (*Package, error) {
 	p := &Package{Fset: token.NewFileSet(), input: in}
 	for _, source := range in.Files {
-		// Some passes still use ast.Object, so objects are resolved.
-		if err := p.parse(source, parser.ParseComments); err != nil {
+		mode := parser.ParseComments // some passes still use ast.Object
+		if in.Trim && bytes.Contains(source.Text, []byte("Deprecated:")) {
+			mode |= parser.SkipObjectResolution
+		} else if in.Trim {
+			mode = parser.SkipObjectResolution
+		}
+		if err := p.parse(source, mode); err != nil {
 			return nil, err
 		}
 	}
-	return p, p.typeCheck(false)
+	imports, err := p.readImports()
+	if err != nil {
+		return nil, err
+	}
+	if in.Trim {
+		trim(in.Path, p.Files, p.facts.namesWith(ctrlflow.Analyzer.FactTypes[0]))
+	}
+	return p, p.typeCheck(imports)
 }
 
 func (p *Package) parse(source Source, mode parser.Mode) error {
@@ -97,27 +115,30 @@ func (p *Package) parse(source Source, mode parser.Mode) error {
 	return err
 }
 
-func (p *Package) typeCheck(allowSoftErrors bool) error {
+func (p *Package) readImports() (importer, error) {
 	known := map[string]*types.Package{}
 	direct := importer{"unsafe": types.Unsafe}
 	for _, imp := range p.input.Imports {
 		pkg, err := imp.Summary.readAPI(p.Fset, known, imp.Path)
 		if err != nil {
-			return err
+			return nil, err
 		}
 		direct[imp.Spelled] = pkg
 	}
 	p.facts = importFacts(p.input.Suite, p.input.Imports, known)
+	return direct, nil
+}
 
+func (p *Package) typeCheck(imports importer) error {
 	var problems []types.Error
 	config := types.Config{
 		GoVersion: p.input.GoVersion,
 		Sizes:     p.input.Sizes,
-		Importer:  direct,
+		Importer:  imports,
 		Error: func(err error) {
 			problem, _ := errors.AsType[types.Error](err)
-			// A message that starts with a tab continues the one before.
-			if (!problem.Soft || !allowSoftErrors) && problem.Msg[0] != '\t' {
+			// Trimming leaves imports unused. A message that starts with a tab continues the one before.
+			if (!problem.Soft || !p.input.Trim) && problem.Msg[0] != '\t' {
 				problems = append(problems, problem)
 			}
 		},

@@ -81,6 +81,15 @@ func (s *factSet) add(pkg *types.Package, path objectpath.Path, fact analysis.Fa
 
 func (s *factSet) table(fact analysis.Fact) factTable { return s.tables[reflect.TypeOf(fact)] }
 
+// namesWith returns the names of the objects that have a kind of fact.
+func (s *factSet) namesWith(kind analysis.Fact) map[string]bool {
+	names := map[string]bool{}
+	for object := range s.table(kind).objects {
+		names[object.Name()] = true
+	}
+	return names
+}
+
 // encode renders the facts about what is reachable, imported ones too: a
 // caller can use a method without importing its package.
 func (s *factSet) encode(own *types.Package, reachable map[string]*types.Package) (string, error) {

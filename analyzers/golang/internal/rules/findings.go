@@ -47,7 +47,7 @@ func (c *Config) Start(pkg *driver.Package) *driver.Run {
 	if pkg.Types.Scope().Lookup("_Cgo_ptr") == nil { // cgo has not run
 		given[cgocall.Analyzer] = nil
 	}
-	return pkg.Start(c.passes(), given)
+	return pkg.Start(passesOf(c.rules), given)
 }
 
 func generatorOf(text []byte) (generated.Generator, bool) {

@@ -34,6 +34,10 @@ type Set struct {
 	Suite    *driver.Suite
 	SuiteKey string
 
+	// OwnFacts says that extra passes bring producers of their own, which must
+	// see the whole of each dependency.
+	OwnFacts bool
+
 	choice Choice
 	root   *Config
 }
@@ -67,7 +71,9 @@ func New(choice Choice, extra []*analysis.Analyzer) (*Set, error) {
 		}
 	}
 	s.Suite = driver.NewSuite(possible)
-	s.SuiteKey = addPasses(cache.NewKey("go suite"), s.Suite.Producers).Add(fmt.Sprint(len(extra) > 0)).String()
+	s.SuiteKey = addPasses(cache.NewKey("go suite"), s.Suite.Producers).String()
+	builtIn := driver.NewSuite(passesOf(catalog(nil))).Producers
+	s.OwnFacts = slices.ContainsFunc(s.Suite.Producers, func(pass *analysis.Analyzer) bool { return !slices.Contains(builtIn, pass) })
 
 	defaults := config.DefaultConfig
 	defaults.Checks = nil
@@ -154,7 +160,7 @@ func (s *Set) newConfig(settings config.Config) *Config {
 		}
 	}
 	key := cache.NewKey("go rules").Add(s.SuiteKey, settings.String()).Add("unchecked", s.choice.Unchecked...)
-	c.Key = addPasses(key, c.passes()).String()
+	c.Key = addPasses(key, passesOf(c.rules)).String()
 	return c
 }
 
@@ -169,8 +175,8 @@ func isChecked(checks []string, name string) bool {
 	return false
 }
 
-func (c *Config) passes() (passes []*analysis.Analyzer) {
-	for _, rule := range c.rules {
+func passesOf(rules []*Rule) (passes []*analysis.Analyzer) {
+	for _, rule := range rules {
 		passes = append(passes, rule.Analyzer)
 	}
 	return passes
