@@ -25,6 +25,7 @@ type Pass struct {
 	// A renamed file is listed under both names.
 	Changed []string
 
+	All     bool          // every unit of the head is wanted, not only the affected ones
 	Jobs    int           // the size of the pool that all analyzers share
 	Timeout time.Duration // for one run of a tool on one unit
 

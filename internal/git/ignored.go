@@ -61,9 +61,12 @@ func (s *Snapshot) isIgnored(name string) bool {
 
 // ignoredEntry describes the ignored file at name, or returns nil.
 func (s *Snapshot) ignoredEntry(name string) *Entry {
+	if !s.isIgnored(name) {
+		return nil
+	}
 	full := filepath.Join(s.repo.Root, name)
 	info, err := os.Stat(full)
-	if err != nil || !info.Mode().IsRegular() || !s.isIgnored(name) {
+	if err != nil || !info.Mode().IsRegular() {
 		return nil
 	}
 	// Builds link to sources from their own folders.
@@ -94,5 +97,5 @@ func (s *Snapshot) Rescan() {
 	s.repo.ignoredMu.Lock()
 	defer s.repo.ignoredMu.Unlock()
 	s.repo.ignoredNames = nil
-	s.memo.Clear()
+	s.repo.lookups.Clear()
 }

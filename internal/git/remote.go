@@ -114,11 +114,16 @@ func (r *Repo) Deepen(ctx context.Context, step int, tips ...string) error {
 	return r.fetch(ctx, nil, flags, "refs/heads/*")
 }
 
+// IsPartial reports whether the clone fetches files only when it needs them.
+func (r *Repo) IsPartial() bool {
+	packs, _ := os.ReadDir(filepath.Join(r.objects, "pack"))
+	return slices.ContainsFunc(packs, func(pack os.DirEntry) bool { return strings.HasSuffix(pack.Name(), ".promisor") })
+}
+
 // fetchPromised gets, in one request, the files of a tree that a partial clone
 // lacks. If it fails, git asks for them one by one.
 func (r *Repo) fetchPromised(ctx context.Context, tree string) {
-	packs, _ := os.ReadDir(filepath.Join(r.objects, "pack"))
-	if !slices.ContainsFunc(packs, func(pack os.DirEntry) bool { return strings.HasSuffix(pack.Name(), ".promisor") }) {
+	if !r.IsPartial() {
 		return
 	}
 	out, _ := r.Run(ctx, "rev-list", "--objects", "--no-object-names", "--missing=print", tree)

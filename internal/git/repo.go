@@ -40,6 +40,7 @@ type Repo struct {
 
 	ignoredMu    sync.Mutex
 	ignoredNames []string // nil until listed
+	lookups      sync.Map // the *Entry of each lookup; they depend on the ignored files
 }
 
 // Open finds the repository that holds dir.

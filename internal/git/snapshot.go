@@ -10,7 +10,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 
 	"github.com/diffgate/diffgate/internal/proc"
 )
@@ -50,8 +49,7 @@ type Snapshot struct {
 	repo       *Repo
 	submodules map[string]*Snapshot // by path; nil for one that is not checked out
 	links      map[string]*Entry
-	inWorktree bool     // it was taken from a complete work tree
-	memo       sync.Map // of Lookup
+	inWorktree bool // it was taken from a complete work tree
 	layout     layout
 }
 
@@ -189,13 +187,19 @@ func (s *Snapshot) Entry(name string) *Entry {
 	return &s.Entries[i]
 }
 
+// A lookup is a question that Lookup has answered.
+type lookup struct {
+	in   *Snapshot
+	name string
+}
+
 // Lookup returns the regular file that a path leads to, or nil.
 // It sees ignored files, and nothing outside the repository.
 func (s *Snapshot) Lookup(name string) *Entry {
 	if entry := s.Entry(name); entry != nil && !entry.IsLink() {
 		return entry
 	}
-	if known, ok := s.memo.Load(name); ok {
+	if known, ok := s.repo.lookups.Load(lookup{s, name}); ok {
 		return known.(*Entry)
 	}
 	var entry *Entry
@@ -204,7 +208,7 @@ func (s *Snapshot) Lookup(name string) *Entry {
 			entry = s.ignoredEntry(resolved)
 		}
 	}
-	s.memo.Store(name, entry)
+	s.repo.lookups.Store(lookup{s, name}, entry)
 	return entry
 }
 

@@ -192,7 +192,7 @@ func (s *Snapshot) matchesWorktree(ctx context.Context) bool {
 
 // Touched returns those of the named files that a tool may have seen in
 // another state than the snapshot's, because they were written since.
-func (s *Snapshot) Touched(names []string) []string {
+func (s *Snapshot) Touched(names func() []string) []string {
 	if !s.layout.isWorktree.Load() {
 		return nil
 	}
@@ -200,7 +200,7 @@ func (s *Snapshot) Touched(names []string) []string {
 	taken := s.repo.status.taken
 	s.repo.mu.Unlock()
 	var touched []string
-	for _, name := range names {
+	for _, name := range names() {
 		if s.Entry(name) == nil {
 			continue
 		}

@@ -1,0 +1,266 @@
+package pair
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/diffgate/diffgate/internal/source"
+)
+
+// sameFunction reports whether two scopes are one function, perhaps moved to
+// another file or renamed.
+func sameFunction(a, b *scope) bool {
+	switch sameFile := a.file.other == b.file; {
+	case sameFile && a.name == b.name:
+		return true
+	case a.name == "" || b.name == "" || len(a.namesakes()) > 0 || len(b.namesakes()) > 0:
+		return false
+	case sameFile || a.name == b.name:
+		return bodyLikeness(a, b) >= mostly
+	}
+	const nearlyAll = 0.8
+	return bodyLikeness(a, b) >= nearlyAll
+}
+
+// bodyLikeness returns the share of two functions' code that is the same but
+// for renaming. Namesakes are given the benefit of a looser comparison.
+func bodyLikeness(a, b *scope) float64 {
+	likeness, known := a.likeness[b]
+	if known {
+		return likeness
+	}
+	pieces := func(s, other *scope) (pieces []string) {
+		for _, i := range s.statements[1:] {
+			tokens := significant(s.file.Statements[i].Tokens())
+			for j, token := range tokens {
+				if source.IsName(token) && !other.uses(token) && (!s.calls(i, token) || s.file.isRenamed(token)) {
+					tokens[j] = ""
+				}
+			}
+			whole := strings.Join(tokens, " ")
+			for _, token := range tokens {
+				if a.name != b.name {
+					token = whole // once for each token, so that long statements weigh more
+				}
+				pieces = append(pieces, token)
+			}
+		}
+		return pieces
+	}
+	ours, theirs := pieces(a, b), pieces(b, a)
+	likeness = 1
+	if total := len(ours) + len(theirs); total > 0 {
+		likeness = 2 * float64(common(ours, theirs)) / float64(total)
+	}
+	if a.likeness == nil {
+		a.likeness = map[*scope]float64{}
+	}
+	a.likeness[b] = likeness
+	return likeness
+}
+
+// common counts the items that two lists share, in any order.
+func common(a, b []string) (n int) {
+	left := make(map[string]int, len(a))
+	for _, item := range a {
+		left[item]++
+	}
+	for _, item := range b {
+		if left[item] > 0 {
+			left[item]--
+			n++
+		}
+	}
+	return n
+}
+
+// significant drops the tokens that say little about a statement.
+func significant(tokens []string) []string {
+	return slices.DeleteFunc(tokens, func(token string) bool {
+		return token == "return" || len(token) == 1 && strings.Contains(`()[]{},.;:"'$`, token)
+	})
+}
+
+// calls reports whether a statement calls the function of this name.
+func (s *scope) calls(statement int, name string) bool {
+	return !s.isHeader(statement) && statement >= 0 && slices.Contains(callees(s.file, statement), name)
+}
+
+// callees returns the names that a statement calls: in a script, its command.
+func callees(file *version, statement int) (names []string) {
+	tokens := file.Statements[statement].Tokens()
+	for i, token := range tokens {
+		isCall := i+1 < len(tokens) && tokens[i+1] == "("
+		if file.Language == source.Script || file.Language == source.YAML {
+			// Of a command's words, only variables are ever renamed.
+			isVariable := i > 0 && (tokens[i-1] == "$" || tokens[i-1] == "{") || i+1 < len(tokens) && tokens[i+1] == "="
+			isCall = !isVariable
+		}
+		if isCall && source.IsName(token) {
+			names = append(names, token)
+		}
+	}
+	return names
+}
+
+// isRenamed reports whether the change swaps a called name in at least two
+// places, as it must to rename a function. In one, it calls another function.
+func (v *version) isRenamed(name string) bool {
+	if v.isHead {
+		return v.change.growth(name) >= 2
+	}
+	return v.change.growth(name) <= -2
+}
+
+// A spot is a statement in its scope.
+type spot struct {
+	*scope
+	statement int
+}
+
+func (s *site) spot() spot { return spot{s.scope, s.statement} }
+
+// isRenaming reports whether a name of one statement became a name of the other.
+func isRenaming(a spot, from string, b spot, to string) bool {
+	if !source.IsName(from) || !source.IsName(to) {
+		return false
+	}
+	if a.calls(a.statement, from) || b.calls(b.statement, to) {
+		return !b.uses(from) && !a.uses(to) && a.file.isRenamed(from) && b.file.isRenamed(to)
+	}
+	return !b.uses(from) && !a.uses(to)
+}
+
+// sameButForNames reports whether two statements differ at most by renaming.
+func sameButForNames(a, b spot) bool {
+	if a.file.code(a.statement) == b.file.code(b.statement) {
+		return true
+	}
+	return slices.EqualFunc(a.file.Statements[a.statement].Tokens(), b.file.Statements[b.statement].Tokens(),
+		func(from, to string) bool { return from == to || isRenaming(a, from, b, to) })
+}
+
+func sameStatement(b, h *site) bool {
+	return b.code() == h.code() || b.statement >= 0 && h.statement >= 0 && sameButForNames(b.spot(), h.spot())
+}
+
+// statementLikeness returns the share of two flagged statements that is the
+// same. Statements that call different functions have nothing in common.
+func statementLikeness(b, h *site) float64 {
+	if b.statement >= 0 && h.statement >= 0 && !callAlike(b, h) {
+		return 0
+	}
+	ours, theirs := significant(b.tokens()), significant(h.tokens())
+	if len(ours) == 0 || len(theirs) == 0 {
+		return 0
+	}
+	renamed := min(countNames(ours, h.scope), countNames(theirs, b.scope))
+	shared := float64(common(ours, theirs)) + float64(renamed)/2
+	if b.Message == h.Message {
+		// The same complaint about code that was wrapped in more, or lifted out.
+		return shared / float64(min(len(ours), len(theirs))) * 0.95
+	}
+	return 2 * shared / float64(len(ours)+len(theirs))
+}
+
+// countNames counts the names among tokens that a scope does not use.
+func countNames(tokens []string, other *scope) (n int) {
+	for _, token := range tokens {
+		if source.IsName(token) && !other.uses(token) {
+			n++
+		}
+	}
+	return n
+}
+
+// callAlike reports whether each statement still has the call that the other
+// was flagged at.
+func callAlike(b, h *site) bool {
+	has := func(s, other *site) bool {
+		name := s.flaggedCall()
+		return name == "" || slices.Contains(other.tokens(), name) || s.file.isRenamed(name) && !other.scope.uses(name)
+	}
+	return has(b, h) || has(h, b) && h.flaggedCall() != ""
+}
+
+// flaggedCall returns the name of the call at the finding's column, or "".
+func (s *site) flaggedCall() string {
+	tokens := s.tokens()
+	for i := max(s.token-1, 0); i < len(tokens); i++ {
+		if s.scope.calls(s.statement, tokens[i]) {
+			return tokens[i]
+		}
+		if i > s.token && tokens[i] != "." && !source.IsName(tokens[i]) {
+			break
+		}
+	}
+	return ""
+}
+
+// reach is how many statements before and after a finding are its surroundings.
+const reach = 3
+
+// neighbours returns the statements of the scope before and after one of them.
+func (s spot) neighbours() (before, after []int) {
+	at, found := slices.BinarySearch(s.statements, s.statement)
+	if !found {
+		return nil, nil
+	}
+	rest := s.statements[at+1:]
+	if s.name != "" && len(rest) > 0 && s.file.code(rest[len(rest)-1]) == "}" {
+		rest = rest[:len(rest)-1] // every function ends
+	}
+	return s.statements[max(at-reach, 0):at], rest[:min(reach, len(rest))]
+}
+
+func surroundings(b, h *site, onlyMoved bool) float64 {
+	if b.statement < 0 || h.statement < 0 {
+		return lineSurroundings(b, h)
+	}
+	return sharedNeighbours(b.spot(), h.spot(), onlyMoved)
+}
+
+// sharedNeighbours returns the share of the statements around two spots that
+// are the same. With onlyMoved, those that stay where they are do not count.
+func sharedNeighbours(a, b spot, onlyMoved bool) float64 {
+	renamable := sameFunction(a.scope, b.scope)
+	same := func(ours, theirs int) bool {
+		x, y := spot{a.scope, ours}, spot{b.scope, theirs}
+		return (a.file.code(ours) == b.file.code(theirs) || renamable && sameButForNames(x, y)) && !(onlyMoved && (x.stays() || y.stays()))
+	}
+	shared := 0
+	count := func(ours, theirs []int) {
+		theirs = slices.Clone(theirs)
+		for _, statement := range ours {
+			if i := slices.IndexFunc(theirs, func(other int) bool { return same(statement, other) }); i >= 0 {
+				theirs = slices.Delete(theirs, i, i+1)
+				shared++
+			}
+		}
+	}
+	ourBefore, ourAfter := a.neighbours()
+	theirBefore, theirAfter := b.neighbours()
+	count(ourBefore, theirBefore)
+	count(ourAfter, theirAfter)
+	ours, theirs := len(ourBefore)+len(ourAfter), len(theirBefore)+len(theirAfter)
+	if ours+theirs == 0 {
+		return 1
+	}
+	// The shorter side sets the measure, since an extracted function keeps few
+	// neighbours. Of two full matches, the longer is a little better.
+	return float64(shared)/float64(max(min(ours, theirs), 1)) + float64(shared)/1000
+}
+
+// lineSurroundings serves findings on comments and blank lines.
+func lineSurroundings(b, h *site) float64 {
+	around := func(s *site) (lines []string) {
+		for line := s.Line - reach; line <= s.Line+reach; line++ {
+			if text := strings.TrimSpace(s.file.Line(line)); line != s.Line && text != "" {
+				lines = append(lines, text)
+			}
+		}
+		return lines
+	}
+	ours, theirs := around(b), around(h)
+	return float64(common(ours, theirs)) / float64(max(min(len(ours), len(theirs)), 1))
+}

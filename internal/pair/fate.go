@@ -1,0 +1,163 @@
+package pair
+
+// What became of a finding's code on the other side, whether or not a finding
+// is there. Code that stays, or was repaired where it stands, has not moved.
+
+import (
+	"regexp"
+	"slices"
+	"sync"
+)
+
+// counterpart returns the same statement on the other side, in the same function.
+func (s spot) counterpart() (spot, bool) {
+	there := s.file.follow(s.statement)
+	if s.statement < 0 || there < 0 {
+		return spot{}, false
+	}
+	other := spot{s.file.other.scopeOf(there), there}
+	return other, sameFunction(s.scope, other.scope)
+}
+
+func (s spot) stays() bool {
+	_, ok := s.counterpart()
+	return ok
+}
+
+func (s *site) stays() bool {
+	if s.statement < 0 {
+		return s.lineThere > 0
+	}
+	return s.spot().stays()
+}
+
+// holdsItsPlace reports whether the diff's counterpart of the site fits it at
+// least as well as a rival whose surroundings score this much.
+func (s *site) holdsItsPlace(rival float64) bool {
+	if s.statement < 0 {
+		return s.stays()
+	}
+	other, ok := s.spot().counterpart()
+	return ok && sharedNeighbours(s.spot(), other, false) >= rival
+}
+
+// remainsInItsFunction reports whether the function of the site's name on the
+// other side holds the site's statement as often, or an edit of it.
+func (s *site) remainsInItsFunction() bool {
+	return s.isReplaced() || slices.ContainsFunc(s.scope.namesakes(), func(other *scope) bool {
+		return other.count(s.code()) >= max(s.scope.count(s.code()), 1)
+	})
+}
+
+// isRelocated reports whether the diff finds most of a function elsewhere or
+// nowhere.
+func (s *scope) isRelocated() bool {
+	if s.relocated == nil {
+		staying := 0
+		for _, i := range s.statements {
+			if (spot{s, i}).stays() {
+				staying++
+			}
+		}
+		s.relocated = new(float64(staying) < mostly*float64(len(s.statements)))
+	}
+	return *s.relocated
+}
+
+// isReplaced reports whether, on the other side, a changed version of the
+// site's statement follows the statement that the site follows.
+func (s *site) isReplaced() bool {
+	if s.replaced == nil {
+		s.replaced = new(s.statement > 0 && !s.scope.isHeader(s.statement) && slices.ContainsFunc(s.scope.namesakes(), s.isReplacedIn))
+	}
+	return *s.replaced
+}
+
+func (s *site) isReplacedIn(other *scope) bool {
+	previous, ours := s.file.code(s.statement-1), significant(s.tokens())
+	if other.count(previous) == 0 {
+		return false
+	}
+	replaced := false
+	for _, i := range other.near(s.spot()) {
+		if other.file.code(i-1) != previous {
+			continue
+		}
+		code, theirs := other.file.code(i), significant(other.file.Statements[i].Tokens())
+		if sameButForNames(s.spot(), spot{other, i}) {
+			if s.scope.count(previous) == 1 || other.file.code(i-2) == s.file.code(s.statement-2) {
+				return false
+			}
+		} else if other.count(code) > s.scope.count(code) && len(ours)+len(theirs) > 0 {
+			replaced = replaced || float64(common(ours, theirs)) >= mostly*float64(max(min(len(ours), len(theirs)), 1))
+		}
+	}
+	return replaced
+}
+
+// near returns the scope's statements or, of a very long one, those around the
+// place that corresponds to a spot on the other side.
+func (s *scope) near(other spot) []int {
+	const most = 200
+	at, _ := slices.BinarySearch(s.statements, other.placeIn(s))
+	return s.statements[max(at-most, 0):min(at+most, len(s.statements))]
+}
+
+// placeIn returns the statement of another version of the spot's function at
+// which the spot would stand: its counterpart, or the end of what replaced it.
+func (s spot) placeIn(other *scope) int {
+	if len(other.statements) == 0 {
+		return 0
+	}
+	first, last := other.statements[0], other.statements[len(other.statements)-1]
+	if other.file == s.file.other {
+		line, run := s.file.statements.Map(s.statement + 1)
+		if run >= 0 {
+			line = max(s.file.statements[run].New.End-1, s.file.statements[run].New.Start)
+		}
+		if line-1 >= first && line-1 <= last {
+			return line - 1
+		}
+	}
+	// The function moved. Exits gather at its end, so count from there.
+	return max(last-(s.statements[len(s.statements)-1]-s.statement), first)
+}
+
+var releasing = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?i)free|close|release|destroy|delete|unlock|unref|unmap|cancel|stop|clean|fini|dispose|drop|put$|va_end|^defer$`)
+})
+
+// isReleasedIn reports whether the function of another finding releases, on
+// the way to this one's exit, the thing that leaks here.
+func (s *site) isReleasedIn(other *site) bool {
+	if s.statement < 0 {
+		return false
+	}
+	there, names := other.scope, other.subject()
+	exit := s.spot().placeIn(there)
+	if isJump(there.file, exit) && !isJump(s.file, s.statement) {
+		return true // to a label that cleans up
+	}
+	for _, i := range there.near(s.spot()) {
+		code, tokens := there.file.code(i), there.file.Statements[i].Tokens()
+		onAnotherPath := i+1 < exit && isExit(there.file, i+1)
+		if i > exit || onAnotherPath || (spot{there, i}).stays() || there.count(code) <= s.scope.count(code) && s.scope.isRelocated() {
+			continue
+		}
+		mentions := len(names) == 0 || slices.ContainsFunc(names, func(name string) bool { return slices.Contains(tokens, name) })
+		handsOver := len(names) > 0 && len(tokens) > 1 && slices.Contains(names, tokens[len(tokens)-1]) &&
+			(tokens[len(tokens)-2] == "=" || tokens[0] == "return" && i == exit)
+		if handsOver || mentions && slices.ContainsFunc(append(callees(there.file, i), tokens[0]), releasing().MatchString) {
+			return true
+		}
+	}
+	return false
+}
+
+func isJump(file *version, statement int) bool {
+	return statement < len(file.Statements) && file.Statements[statement].Tokens()[0] == "goto"
+}
+
+func isExit(file *version, statement int) bool {
+	return isJump(file, statement) || file.Statements[statement].Tokens()[0] == "return"
+}
