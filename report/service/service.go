@@ -1,0 +1,66 @@
+// Package service is the command line of diffgate-server, which stores the
+// gate's results and shows how a repository's backlog develops.
+package service
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/signal"
+	"runtime/debug"
+	"syscall"
+
+	"github.com/spf13/cobra"
+
+	"github.com/diffgate/diffgate/report/service/internal/store"
+)
+
+// Main runs a command and returns its exit status, 0 or 2. The command serve
+// runs until ctx ends or the process is interrupted.
+func Main(ctx context.Context, args []string, stdout, stderr io.Writer) int {
+	ctx, stop := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM)
+	defer stop()
+	context.AfterFunc(ctx, stop) // a second interrupt does not wait
+
+	root := &cobra.Command{
+		Use:           "diffgate-server",
+		Short:         "Keep diffgate's results and show their history",
+		Version:       version(),
+		SilenceUsage:  true,
+		SilenceErrors: true,
+	}
+	root.PersistentFlags().String("data", "diffgate-data", "the `DIR` that holds the database")
+	root.AddCommand(serveCommand(), tokenCommand(), repoCommand(), backupCommand(), restoreCommand())
+	root.SetArgs(append([]string{}, args...))
+	root.SetOut(stdout)
+	root.SetErr(stderr)
+	if err := root.ExecuteContext(ctx); err != nil {
+		fmt.Fprintln(stderr, "diffgate-server:", err)
+		return 2
+	}
+	return 0
+}
+
+func version() string {
+	info, ok := debug.ReadBuildInfo()
+	if !ok {
+		info = &debug.BuildInfo{}
+	}
+	return cmp.Or(info.Main.Version, "(devel)")
+}
+
+func dataDir(cmd *cobra.Command) string { return cmd.Flag("data").Value.String() }
+
+// withStore makes a command's action from one that needs the database.
+func withStore(open func(string) (*store.Store, error), run func(*cobra.Command, []string, *store.Store) error) func(*cobra.Command, []string) error {
+	return func(cmd *cobra.Command, args []string) error {
+		db, err := open(dataDir(cmd))
+		if err != nil {
+			return err
+		}
+		return errors.Join(run(cmd, args, db), db.Close())
+	}
+}
