@@ -28,8 +28,8 @@ require (
 	github.com/chromedp/chromedp v0.24.8
 	github.com/gordonklaus/ineffassign v0.2.0
 	github.com/kisielk/errcheck v1.30.0
-	go.yaml.in/yaml/v3 v3.0.5
 	github.com/spf13/cobra v1.10.2
+	go.yaml.in/yaml/v3 v3.0.5
 	golang.org/x/mod v0.44.0
 	golang.org/x/time v0.16.0
 	golang.org/x/tools v0.54.0
