@@ -15,6 +15,10 @@ require (
 )
 
 require golang.org/x/sys v0.51.0 // indirect
+require (
+	github.com/google/go-cmp v0.7.0 // indirect
+	golang.org/x/sys v0.50.0 // indirect
+)
 
 require (
 	github.com/google/go-github/v60 v60.0.0

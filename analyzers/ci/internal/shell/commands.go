@@ -1,0 +1,54 @@
+package shell
+
+// What is known of common programs, as lists for [among].
+const (
+	// wrappers run the command in their arguments and pass its status on.
+	wrappers = "sudo doas env time timeout nice ionice nohup command builtin exec stdbuf unbuffer " +
+		"xvfb-run xargs retry"
+	wrapperOptionsWithValue = "sudo-u sudo-g env-u env-C timeout-s timeout-k xargs-I xargs-d xargs-P xargs-n"
+
+	// formatters change how text looks, and accept any.
+	formatters = "cat head tail sed awk gawk cut tr sort uniq wc column fold fmt nl paste rev tac ts " +
+		"grep egrep fgrep jq yq less more"
+
+	// harmless commands cannot usefully fail, or answer a question by failing.
+	harmless = "echo printf true false : yes test [ read mapfile readarray sleep wait exit return break continue " +
+		"shift set unset shopt trap alias umask ulimit cd pushd popd pwd dirs jobs kill pkill killall " +
+		"source . hash type which whereis command compgen getopts export env printenv " +
+		"date seq expr bc basename dirname realpath readlink mktemp uuidgen tput clear " +
+		"uname arch hostname whoami id groups logname nproc getconf getent locale tty uptime sysctl " +
+		"lsb_release sw_vers ps pgrep pidof top free df du mount lsof netstat ss ip ifconfig dmesg journalctl " +
+		"lscpu lsblk lspci lsmod lsusb ldd ldconfig nm strings file stat ls find tree " +
+		"head tail sed awk gawk cut tr sort uniq wc column fold fmt nl paste rev tac ts tee shuf comm join " +
+		"grep egrep fgrep zgrep rg diff cmp od xxd hexdump base64 envsubst logger cygpath " +
+		"md5sum sha1sum sha256sum sha512sum shasum cksum mkdir rmdir rm touch chmod chown ln"
+
+	// fileReaders fail only for want of their file.
+	fileReaders = "cat jq yq"
+
+	// queries fetch a value.
+	queries = "curl wget dig nslookup openssl nvidia-smi rocm-smi amd-smi pkg-config dpkg dpkg-query rpm " +
+		"apt-cache objdump readelf"
+
+	// workers build, test, check or deploy.
+	workers = "make gmake ninja cmake meson bazel bazelisk mvn mvnw gradle gradlew ant sbt xcodebuild msbuild " +
+		"gcc g++ cc c++ clang clang++ rustc javac tsc tox nox bats jest mocha rspec rake phpunit prove " +
+		"mypy ruff flake8 black shellcheck cppcheck clang-tidy staticcheck govulncheck pre-commit " +
+		"npx uvx torchrun mpirun srun ansible-playbook packer goreleaser rsync scp"
+
+	// Tools with subcommands, by what an unknown subcommand is taken to do.
+	toolsThatWork = "go cargo npm yarn pnpm pip pip3 uv poetry conda bundle dotnet swift terraform tofu " +
+		"apt-get apt yum dnf apk brew"
+	toolsThatAsk = "git gh glab docker podman docker-compose kubectl oc helm kustomize kind minikube " +
+		"gcloud gsutil bq aws az buildkite-agent systemctl"
+
+	askingVerbs = "get list ls describe show view info inspect status log logs ps images output print " +
+		"freeze metadata search config rev diff tag branch cat api query outdated"
+	workingVerbs = "test build run exec install apply create delete deploy upgrade push pull clone fetch " +
+		"submit upload publish cp sync wait rollout up vet check plan"
+	harmlessSubcommands = "go:env git:grep git:status git:ls-files brew:--prefix npm:bin npm:root npm:prefix"
+
+	// strictReaders fail on empty input.
+	strictReaders = "diff cmp read tar bsdtar unzip gunzip zcat cpio gpg apt-key openssl patch " +
+		"docker podman helm kubectl oc git buildkite-agent skopeo crane oras ssh-add"
+)

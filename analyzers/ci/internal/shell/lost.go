@@ -1,0 +1,112 @@
+package shell
+
+import (
+	"path"
+	"slices"
+
+	"mvdan.cc/sh/v3/syntax"
+
+	"github.com/diffgate/diffgate/diffgate"
+)
+
+const ruleLost = "lost-exit-status"
+
+var lostExitStatus = diffgate.Rule{
+	ID:      ruleLost,
+	Summary: "A command's failure is lost in a pipe, in an inner shell, or in local or export",
+	Help: `A pipe has the status of its last command unless pipefail is set. A shell started by "bash -c", ` +
+		`"docker run" or "ssh" inherits no options, so it has the status of its last command too. And "local", ` +
+		`"export", "declare" and "readonly" succeed whatever becomes of a command in the value.
+
+Set -o pipefail; start an inner script with "set -e" or join its commands with "&&"; declare a variable ` +
+		`and assign to it in two statements.
+
+Not reported: a status that is read from PIPESTATUS or waived with "|| true", a value that the script ` +
+		`goes on to test, a pipe into a command that fails on empty input, and commands such as echo and grep ` +
+		`that cannot usefully fail.`,
+	Bad: `#!/bin/bash
+set -e
+pytest | tee test.log
+`,
+	Good: `#!/bin/bash
+set -eo pipefail
+pytest | tee test.log
+`,
+}
+
+// matters returns the least weight of a command whose lost failure is worth
+// reporting. A script that lets failures pass anyway gets the most leeway.
+func matters(f fate, used bool) weight {
+	switch {
+	case f.status == statusDropped:
+		return weightWork
+	case used:
+		return weightQuery
+	}
+	return weightOther
+}
+
+func (w *walker) checkPipe(all []*syntax.Stmt, f fate) {
+	if w.options.Pipefail || f.pipeStatus || f.status == statusWaived {
+		return
+	}
+	last := all[len(all)-1]
+	lost := w.heaviest(all[:len(all)-1])
+	if lost.weight < matters(f, f.captured || !onlyShows(all[1:])) || judgesInput(last) || w.isChecked(f.variable) {
+		return
+	}
+	// "{ make; echo $? >status; } | tee log" is how a POSIX shell keeps a status.
+	if slices.ContainsFunc(all[:len(all)-1], func(s *syntax.Stmt) bool { return w.firstRead("?", s) != nil }) {
+		return
+	}
+	reader := "a loop or group"
+	if args := commandLine(last); len(args) > 0 {
+		reader = `"` + path.Base(args[0]) + `"`
+	}
+	w.report(ruleLost, lost.stmt, `a failure of %q is lost in the pipe to %s; set -o pipefail`, lost.name, reader)
+}
+
+// checkSequence reports a command of an inner script that the next one follows
+// whether or not it failed.
+func (w *walker) checkSequence(s *syntax.Stmt, f fate) {
+	if !w.script.Inner || f.status != statusDropped || w.options.relaxed || s.Negated ||
+		enclosing[*syntax.CmdSubst](w.program, s) != nil {
+		return
+	}
+	if lost := w.weigh(s); lost.weight >= weightOther && lost.name != unknown {
+		w.report(ruleLost, s, `a failure of %q is lost: this shell runs without -e and goes on; `+
+			`start its script with "set -e"`, lost.name)
+	}
+}
+
+func (w *walker) checkDeclaration(decl *syntax.DeclClause, f fate) {
+	if f.status == statusWaived {
+		return
+	}
+	least := weightRead
+	if f.status == statusDropped {
+		least = weightWork
+	}
+	for _, assign := range decl.Args {
+		if assign.Name == nil {
+			continue
+		}
+		var lost culprit
+		syntax.Walk(assign, func(node syntax.Node) bool {
+			subst, ok := node.(*syntax.CmdSubst)
+			if ok && lost.weight < least {
+				lost = w.heaviest(subst.Stmts)
+				if lost.weight == weightRead && w.isPipedFrom(lost.stmt) {
+					lost = culprit{}
+				}
+			}
+			return !ok
+		})
+		if lost.weight >= least && !w.reported[lost.stmt] && !w.isChecked(assign) {
+			w.report(ruleLost, assign, `a failure of %q is lost in %q; assign to %s in a statement of its own`,
+				lost.name, decl.Variant.Value, assign.Name.Value)
+		}
+	}
+}
+
+func (w *walker) isPipedFrom(s *syntax.Stmt) bool { return isPipe(w.parents[s]) }
