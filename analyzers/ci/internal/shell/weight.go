@@ -179,7 +179,9 @@ func weighCommand(args []string, fed bool) weight {
 	return weightOther
 }
 
-func isHelpFlag(arg string) bool { return among(arg, "--version -version --help -dumpversion -dumpmachine") }
+func isHelpFlag(arg string) bool {
+	return among(arg, "--version -version --help -dumpversion -dumpmachine")
+}
 
 func isScript(name string) bool { return among(path.Ext(name), ".sh .bash .py .pl .rb .js") }
 

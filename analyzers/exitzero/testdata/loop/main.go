@@ -1,0 +1,28 @@
+package main
+
+import (
+	"fmt"
+	"os"
+)
+
+func main() {
+	failed := false
+	for _, name := range os.Args {
+		if err := os.Remove(name); err != nil {
+			fmt.Println(err)
+			failed = true
+			continue
+		}
+	}
+	if failed {
+		os.Exit(1)
+	}
+	for _, name := range os.Args {
+		data, err := os.ReadFile(name)
+		if err != nil {
+			fmt.Println(name, err) // want "main prints an error and then ends"
+			continue
+		}
+		os.Stdout.Write(data)
+	}
+}

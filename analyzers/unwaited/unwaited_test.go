@@ -1,0 +1,18 @@
+package unwaited_test
+
+import (
+	"testing"
+
+	"golang.org/x/tools/go/analysis/analysistest"
+
+	"github.com/diffgate/diffgate/analyzers/unwaited"
+	"github.com/diffgate/diffgate/analyzers/internal/passtest"
+)
+
+func TestAnalyzer(t *testing.T) {
+	analysistest.Run(t, analysistest.TestData(), unwaited.Analyzer, "./...")
+}
+
+func TestExamples(t *testing.T) {
+	passtest.Examples(t, unwaited.Analyzer, unwaited.Bad, "cmd.Start()", unwaited.Good)
+}
