@@ -95,6 +95,10 @@ func (p *Project) database(ctx context.Context, pass *diffgate.Pass) (*database,
 			return db, err
 		}
 	}
+	if !pass.All && p.isInertChange(pass) {
+		// No unit is affected, whatever its flags.
+		return nil, nil
+	}
 	db, err := p.built(ctx, pass, pass.Tree)
 	if err != nil && pass.Tree != pass.Head && ctx.Err() == nil {
 		pass.Logf("the base: %v", err)

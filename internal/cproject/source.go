@@ -85,7 +85,7 @@ func (s *Source) Failure(failure diffgate.Failure) *diffgate.Failure {
 	switch {
 	case failure.Kind != diffgate.FailureBroken:
 	case s.Guessed && failure.Line > 0:
-		failure.Kind = diffgate.FailureSkipped
+		failure.Kind, failure.Path, failure.Line = diffgate.FailureSkipped, s.Path, 0
 		failure.Message = "not in the compile database, and with a neighbour's flags: " + failure.Message
 		failure.Remedy = "generate the compile database again if the file is part of this build"
 	case failure.Remedy == "" && IsMissingHeader(failure.Message):

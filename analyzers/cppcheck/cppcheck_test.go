@@ -1,0 +1,193 @@
+package cppcheck
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/diffgate/diffgate/diffgate"
+	"github.com/diffgate/diffgate/internal/cproject"
+	"github.com/diffgate/diffgate/internal/cproject/ctest"
+	"github.com/diffgate/diffgate/internal/testkit"
+)
+
+type files = testkit.Files
+
+const (
+	clean  = "int f(int n) { return n; }\n"
+	divide = "int f(int n) { return n / 0; }\n"
+
+	// cppcheck's preprocessor cannot read this valid code.
+	hard = "#define SUM(a, b) ((a) + (b))\nstatic inline int width(void) { return SUM(1,\n#ifdef WIDE\n8\n#else\n4\n#endif\n); }\n"
+)
+
+func check(t *testing.T, repo *testkit.Repo, options Options) *diffgate.Result {
+	t.Helper()
+	testkit.Need(t, "cppcheck")
+	return ctest.Check(t, repo, New(cproject.New(cproject.Options{}), options))
+}
+
+func TestNewFindings(t *testing.T) {
+	var manyBranches string
+	for i := range 14 {
+		manyBranches += fmt.Sprintf("#ifdef A%d\nint a%[1]d;\n#endif\n", i)
+	}
+	for _, test := range []struct {
+		name       string
+		base, head files
+		command    string // for a database that lists a.c
+		options    Options
+		want       []string
+	}{
+		{
+			name: "a header, through its includer",
+			base: files{"src/a.c": "#include <size.h>\nint a[SIZE];\nint f(void) { return a[3]; }\n", "api/size.h": "#define SIZE 4\n"},
+			head: files{"api/size.h": "#define SIZE 2\n"},
+			want: []string{"src/a.c:3 arrayIndexOutOfBounds"},
+		},
+		{
+			name: "a C++ header that nothing includes",
+			base: files{"a.c": clean},
+			head: files{"lib.h": "namespace lib {\ninline void f() { int *p = new int; }\n}\n"},
+			want: []string{"lib.h:2 memleak"},
+		},
+		{
+			name: "a branch behind many of a header's",
+			base: files{"a.c": clean, "many.h": manyBranches},
+			head: files{"a.c": "#include \"many.h\"\n#ifdef Z\n" + divide + "#endif\n"},
+			want: []string{"a.c:3 zerodiv"},
+		},
+		{
+			name: "odd names",
+			base: files{"a.c": clean},
+			head: files{"-dash.c": divide, "dir é/a <b>.c": divide},
+			want: []string{"-dash.c:1 zerodiv", "dir é/a <b>.c:1 zerodiv"},
+		},
+		{
+			name:    "only the build's branches, the compiler's macros among them",
+			base:    files{"a.c": clean},
+			head:    files{"a.c": "#if defined(__GNUC__) && ON\n" + divide + "#endif\n#ifdef OFF\n" + divide + "#endif\n"},
+			command: "gcc -DON",
+			want:    []string{"a.c:2 zerodiv"},
+		},
+		{
+			name:    "past its own preprocessor, with suppressions",
+			base:    files{"a.c": "#include \"hard.h\"\n", "include/hard.h": hard},
+			head:    files{"a.c": "#include <stdlib.h>\n#include \"hard.h\"\n// cppcheck-suppress zerodiv\n" + divide + "void g(void) { char *p = malloc(width()); }\n"},
+			command: "gcc",
+			want:    []string{"a.c:5 memleak"},
+		},
+		{
+			name: "past a macro of the system",
+			base: files{"a.c": clean},
+			head: files{"a.c": "#include <stdarg.h>\n#include <sys/queue.h>\nstruct n { SLIST_ENTRY(n) next; };\nSLIST_HEAD(list, n);\n" +
+				"int g(struct list *l, ...) {\nva_list v; struct n *e; int i = 0;\nva_start(v, l);\nSLIST_FOREACH(e, l, next) if (e) i += va_arg(v, int);\nva_end(v);\nreturn i / 0;\n}\n"},
+			command: "gcc",
+			want:    []string{"a.c:10 zerodiv"},
+		},
+		{
+			name:    "the head's suppression list on both sides",
+			base:    files{"a.c": divide, "quiet.txt": "zerodiv\n"},
+			head:    files{"a.c": "\n" + divide + "int g(void) { int *p = 0; return *p; }\n", "quiet.txt": "nullPointer\r\n"},
+			options: Options{Args: []string{"--suppressions-list=quiet.txt"}},
+		},
+		{
+			name:    "a call between files",
+			base:    files{"a.c": "#include \"use.h\"\n", "b.c": "#include \"use.h\"\nint use(int *p) { return *p; }\n", "use.h": "int use(int *p);\n"},
+			head:    files{"a.c": "#include \"use.h\"\nint f(void) { return use(0); }\n"},
+			options: Options{WholeProgram: true},
+			want:    []string{"b.c:2 ctunullpointer"},
+		},
+		{
+			name:    "a call between files that need the compiler",
+			base:    files{"a.c": "#include \"use.h\"\n", "b.c": "#include \"use.h\"\nint use(int *p) { return *p; }\n", "use.h": hard + "int use(int *p);\n"},
+			head:    files{"a.c": "#include \"use.h\"\nint f(void) { return use(0); }\n"},
+			command: "gcc",
+			options: Options{WholeProgram: true},
+			want:    []string{"b.c:2 ctunullpointer"},
+		},
+	} {
+		t.Run(test.name, func(t *testing.T) {
+			t.Parallel()
+			repo := testkit.NewChange(t, test.base, test.head)
+			if test.command != "" {
+				ctest.WriteDatabase(t, repo, test.command, strings.Fields(repo.Git("ls-files", "*.c"))...)
+			}
+			ctest.WantNew(t, check(t, repo, test.options), test.want...)
+		})
+	}
+}
+
+func TestALostFileIsNeverClean(t *testing.T) {
+	for _, test := range []struct {
+		name, head, command string
+		args                []string
+		want                string
+	}{
+		{name: "a syntax error", head: "int f(void) { return (1; }\n", want: "Unmatched"},
+		{name: "a suppressed one", head: "int f(void) { return (1; }\n", args: []string{"--suppress=syntaxError"}, want: "gave up"},
+		{name: "an #error", head: "#error never\n" + divide, want: "#error"},
+		{name: "a new limit of the parser", head: hard, want: "SUM"},
+		{name: "the compiler's error", head: "int f(void) { return (1; }\n", command: "gcc", want: "expected ')'"},
+		{name: "a missing header", head: "#include \"version.h\"\n", command: "gcc", want: "version.h"},
+		{name: "a wrong argument", head: divide, args: []string{"--nonsense"}, want: "--nonsense"},
+		{name: "an argument that writes", head: divide, args: []string{"--output-file=x"}, want: "remove it"},
+	} {
+		t.Run(test.name, func(t *testing.T) {
+			t.Parallel()
+			repo := testkit.NewChange(t, files{"a.c": clean}, files{"a.c": test.head})
+			if test.command != "" {
+				ctest.WriteDatabase(t, repo, test.command, "a.c")
+			}
+			ctest.WantBlocked(t, check(t, repo, Options{Args: test.args}), test.want)
+		})
+	}
+}
+
+func TestAnOldParserLimitIsNamed(t *testing.T) {
+	result := check(t, testkit.NewChange(t, files{"a.c": hard}, files{"a.c": clean + hard}), Options{})
+	if result.Verdict != diffgate.VerdictPass || len(result.Problems) == 0 || !result.Problems[0].Preexisting {
+		t.Errorf("verdict %s with problems %+v", result.Verdict, result.Problems)
+	}
+}
+
+func TestHalfAReportIsAFailure(t *testing.T) {
+	program := filepath.Join(t.TempDir(), "cut")
+	script := "#!/bin/sh\n[ \"$1\" = --version ] && exec cppcheck \"$@\"\ncppcheck \"$@\" 2>&1 | sed '$d' >&2\n"
+	if err := os.WriteFile(program, []byte(script), 0o755); err != nil {
+		t.Fatal(err)
+	}
+	ctest.WantBlocked(t, check(t, testkit.NewChange(t, files{"a.c": clean}, files{"a.c": divide}), Options{Program: program}), "whole report")
+}
+
+func TestDescribedRulesExist(t *testing.T) {
+	testkit.Need(t, "cppcheck")
+	rules, err := New(nil, Options{}).Rules(t.Context())
+	i := slices.IndexFunc(rules, func(rule diffgate.Rule) bool { return rule.ID == "memleak" })
+	if err != nil || i < 0 || !rules[i].PathEnd || rules[i].Severity != diffgate.SeverityError || !slices.Contains(rules[i].YieldsTo, "codechecker/unix.Malloc") {
+		t.Errorf("memleak is rule %d of %d: %v", i, len(rules), err)
+	}
+}
+
+func FuzzParseReports(f *testing.F) {
+	f.Add("caf\xe9\x01.c")
+	f.Fuzz(func(t *testing.T, name string) {
+		reports, err := parseReports([]byte(`<results><errors><error><location file="` + name + `"/></error></errors></results>`))
+		if !strings.ContainsAny(name, "\"<&\r") && (err != nil || reports[0].Locations[0].File != name) {
+			t.Errorf("%q came back as %+v, %v", name, reports, err)
+		}
+	})
+}
+
+func FuzzWithoutSystemHeaders(f *testing.F) {
+	f.Add("# 1 \"a.c\"\nint\n# 1 \"a.c\" 3 4\n a;\n# 999999999 \"a.c\"\nb")
+	f.Fuzz(func(t *testing.T, before string) {
+		text, _ := withoutSystemHeaders(before + "\n# 1 \"/usr/include/x.h\" 1 3\nSYSTEM\n# 7 \"own/last.c\" 2\nOWN\n")
+		if !strings.Contains(before, "own/last.c") && !strings.HasSuffix(text, "#line 7 \"own/last.c\"\nOWN\n") || strings.Count(text, "SYSTEM") > strings.Count(before, "SYSTEM") {
+			t.Errorf("got %q", text)
+		}
+	})
+}
