@@ -30,12 +30,13 @@ require (
 	github.com/kisielk/errcheck v1.30.0
 	github.com/rhysd/actionlint v1.7.12
 	github.com/spf13/cobra v1.10.2
-	go.yaml.in/yaml/v3 v3.0.5
+	go.yaml.in/yaml/v3 v3.0.6
 	go.yaml.in/yaml/v4 v4.0.0-rc.3
 	golang.org/x/mod v0.44.0
 	golang.org/x/time v0.16.0
 	golang.org/x/tools v0.54.0
 	honnef.co/go/tools v0.8.2
+	howett.net/plist v1.0.1
 	modernc.org/sqlite v1.64.0
 )
 
