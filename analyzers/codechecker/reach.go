@@ -1,0 +1,228 @@
+package codechecker
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"sync"
+
+	"github.com/diffgate/diffgate/diffgate"
+	"github.com/diffgate/diffgate/internal/cache"
+	"github.com/diffgate/diffgate/internal/cproject"
+	"github.com/diffgate/diffgate/internal/proc"
+)
+
+// A linkGraph joins the definitions of one side and one language by their
+// names, as a linker would. Clang imports a definition only when code that it
+// is analysing mentions it, so a unit can import only from the units that its
+// own definitions lead to.
+//
+// Where names do not tell, in C++ or around a file that cannot be scanned, the
+// graph is opaque: every unit may import every other.
+type linkGraph struct {
+	offered []*cproject.Source // the sources that can be imported, by ID
+	offers  map[*cproject.Source]bool
+	opaque  bool
+	nodes   []node
+	roots   map[*cproject.Source][]int
+
+	definitions memo[string] // of an opaque graph: see digest
+}
+
+type node struct {
+	*definition
+	source *cproject.Source
+	uses   []int
+}
+
+// link returns the side's graphs for C (false) and C++ (true). Clang imports
+// nothing from one language into the other.
+func (a *analyzer) link(ctx context.Context, pass *diffgate.Pass, side *cproject.Side) (map[bool]*linkGraph, error) {
+	sources := map[bool][]*cproject.Source{}
+	for _, source := range slices.Concat(side.Sources, side.Foreign) {
+		sources[source.CXX] = append(sources[source.CXX], source)
+	}
+	scanned := make([]*symbols, len(sources[false]))
+	// A missing clang or database is reported once a unit needs it.
+	if clang, err := findAnalyzer(clangSA); err == nil && side.RequireDatabase() == nil {
+		var scanning sync.WaitGroup
+		for i, source := range sources[false] {
+			scanning.Go(func() {
+				var err error
+				scanned[i], err = a.scans.get(source.Key, func() (*symbols, error) { return scanSource(ctx, pass, side, clang, source) })
+				if err != nil && !source.Guessed {
+					pass.Logf("codechecker: any unit may import any other, because of %s: %v", source.Path, err)
+				}
+			})
+		}
+		scanning.Wait()
+	}
+	return map[bool]*linkGraph{
+		false: newLinkGraph(sources[false], scanned),
+		true:  newLinkGraph(sources[true], make([]*symbols, len(sources[true]))),
+	}, ctx.Err()
+}
+
+func scanSource(ctx context.Context, pass *diffgate.Pass, side *cproject.Side, clang string, source *cproject.Source) (*symbols, error) {
+	program, err := os.Stat(clang)
+	if err != nil {
+		return nil, err
+	}
+	key := cache.NewKey("codechecker symbols").Add("clang", filepath.Base(clang), fmt.Sprint(program.Size())).Add("source", source.Key).String()
+	found := &symbols{}
+	if data, ok := pass.Load(key); ok && json.Unmarshal(data, found) == nil {
+		return found, nil
+	}
+	layout, err := side.Layout(ctx)
+	if err != nil {
+		return nil, err
+	}
+	release, err := pass.Acquire(ctx, 1)
+	if err != nil {
+		return nil, err
+	}
+	defer release()
+	args := slices.Concat([]string{clang}, analysisFlags(source), []string{"-E", sourcePath(layout, source)})
+	out, err := proc.Command{Args: args, Dir: layout.Dir, Timeout: pass.Timeout}.Run(ctx)
+	if err != nil {
+		return nil, err
+	}
+	if out.ExitCode != 0 {
+		return nil, errors.New(layout.FirstError(out.Stderr).Message)
+	}
+	if found, err = scanSymbols(string(out.Stdout)); err != nil {
+		return nil, err
+	}
+	if data, err := json.Marshal(found); err == nil {
+		pass.Store(key, data)
+	}
+	return found, nil
+}
+
+// analysisFlags make clang see a source as its analyzer does.
+func analysisFlags(source *cproject.Source) []string {
+	return slices.Concat(cproject.ClangFlags(source), []string{"-D__clang_analyzer__", "-w"})
+}
+
+// newLinkGraph takes each source's symbols, or nil where they are unknown.
+func newLinkGraph(sources []*cproject.Source, scanned []*symbols) *linkGraph {
+	g := &linkGraph{offers: map[*cproject.Source]bool{}, roots: map[*cproject.Source][]int{}}
+	defined := map[string]bool{}
+	for i, source := range sources {
+		// Of a file's several compile commands CTU can use only one.
+		g.offers[source] = source.ID == source.Path && !source.Guessed
+		if scanned[i] == nil {
+			// A guessed file that does not even preprocess is not analysed at all.
+			g.opaque = g.opaque || !source.Guessed || source.CXX
+			continue
+		}
+		for _, d := range scanned[i].Definitions {
+			defined[d.Name] = defined[d.Name] || d.Exported && g.offers[source]
+		}
+	}
+	for i, source := range sources {
+		// A file that the database lacks is a new part of the program, unless it
+		// repeats a definition: then it is another platform's, and would hide the real one.
+		if source.Guessed && scanned[i] != nil {
+			g.offers[source] = !slices.ContainsFunc(scanned[i].Definitions, func(d definition) bool { return d.Exported && defined[d.Name] })
+		}
+		if g.offers[source] {
+			g.offered = append(g.offered, source)
+		}
+	}
+	if !g.opaque {
+		g.connect(sources, scanned)
+	}
+	return g
+}
+
+func (g *linkGraph) connect(sources []*cproject.Source, scanned []*symbols) {
+	type localName struct {
+		source *cproject.Source
+		name   string
+	}
+	local, exported := map[localName][]int{}, map[string][]int{}
+	for i, source := range sources {
+		if scanned[i] == nil {
+			continue
+		}
+		for j := range scanned[i].Definitions {
+			d, id := &scanned[i].Definitions[j], len(g.nodes)
+			g.nodes = append(g.nodes, node{definition: d, source: source})
+			local[localName{source, d.Name}] = append(local[localName{source, d.Name}], id)
+			if d.Exported && g.offers[source] {
+				exported[d.Name] = append(exported[d.Name], id)
+			}
+			if !d.System {
+				g.roots[source] = append(g.roots[source], id)
+			}
+		}
+	}
+	for i := range g.nodes {
+		n := &g.nodes[i]
+		for _, name := range n.Uses {
+			// Both, since what looks like a local definition may not be one.
+			n.uses = append(append(n.uses, local[localName{n.source, name}]...), exported[name]...)
+		}
+	}
+}
+
+// walk visits the definitions that a source leads to, the nearest first, and
+// goes on from those for which visit says so.
+func (g *linkGraph) walk(from *cproject.Source, visit func(*node) bool) {
+	seen := make([]bool, len(g.nodes))
+	queue := slices.Clone(g.roots[from])
+	for _, id := range queue {
+		seen[id] = true
+	}
+	for ; len(queue) > 0; queue = queue[1:] {
+		if n := &g.nodes[queue[0]]; visit(n) {
+			for _, id := range n.uses {
+				if !seen[id] {
+					seen[id], queue = true, append(queue, id)
+				}
+			}
+		}
+	}
+}
+
+// reach lists the other sources that one could import, the nearest first.
+func (g *linkGraph) reach(from *cproject.Source) []*cproject.Source {
+	if g.opaque {
+		return slices.DeleteFunc(slices.Clone(g.offered), func(s *cproject.Source) bool { return s == from })
+	}
+	var reached []*cproject.Source
+	seen := map[*cproject.Source]bool{from: true}
+	last := from
+	g.walk(from, func(n *node) bool {
+		if n.source != last && !seen[n.source] {
+			seen[n.source], reached = true, append(reached, n.source)
+		}
+		last = n.source
+		return true
+	})
+	return reached
+}
+
+// frontier describes the definitions that a source and its imports mention and
+// that lie in neither. If one comes or goes, clang may import differently.
+func (g *linkGraph) frontier(from *cproject.Source, imports []*cproject.Source) []string {
+	var beyond []string
+	g.walk(from, func(n *node) bool {
+		switch {
+		case n.source == from || slices.Contains(imports, n.source):
+			return true
+		case n.Doubtful:
+			beyond = append(beyond, n.Name+" "+n.source.Key)
+		default:
+			beyond = append(beyond, n.Name+" "+n.source.Path)
+		}
+		return false
+	})
+	slices.Sort(beyond)
+	return beyond
+}
