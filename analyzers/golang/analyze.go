@@ -2,13 +2,13 @@ package golang
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"slices"
 	"sync"
 
 	"github.com/diffgate/diffgate/analyzers/golang/internal/driver"
 	"github.com/diffgate/diffgate/analyzers/golang/internal/layout"
+	"github.com/diffgate/diffgate/analyzers/golang/internal/memo"
 	"github.com/diffgate/diffgate/diffgate"
 	"github.com/diffgate/diffgate/internal/cache"
 )
@@ -49,7 +49,7 @@ func plan(ctx context.Context, pass *diffgate.Pass, build *layout.Build, units [
 	defer side.mu.Unlock()
 	defer side.headers.Save()
 
-	g := &graph{side: side, ctx: ctx, pass: pass, build: build, listing: side.listing(pass, build), nodes: map[string]*node{}}
+	g := side.newGraph(ctx, pass, build)
 	err := g.list(units)
 	for _, unit := range units {
 		data := unit.Data.(*unitData)
@@ -140,7 +140,7 @@ func (n *node) summaryKey(imports []driver.Import) string {
 func (n *node) findSummary() (driver.Summary, error) {
 	// The deep key leads to the summary without a visit to each import.
 	if key, ok := n.pass.Load(n.deepKey); ok {
-		if summary, err := n.loaded.do(string(key), func() (driver.Summary, error) { return n.loadSummary(string(key)) }); err == nil {
+		if summary, err := n.loaded.Do(string(key), func() (driver.Summary, error) { return n.loadSummary(string(key)) }); err == nil {
 			return summary, nil
 		}
 	}
@@ -149,8 +149,8 @@ func (n *node) findSummary() (driver.Summary, error) {
 		return "", err
 	}
 	key := n.summaryKey(imports)
-	summary, err := n.summaries.do(key, func() (driver.Summary, error) {
-		if summary, err := n.loaded.do(key, func() (driver.Summary, error) { return n.loadSummary(key) }); err == nil {
+	summary, err := n.summaries.Do(key, func() (driver.Summary, error) {
+		if summary, err := n.loaded.Do(key, func() (driver.Summary, error) { return n.loadSummary(key) }); err == nil {
 			return summary, nil
 		}
 		if n.config != nil { // one run of the type checker serves both
@@ -193,16 +193,14 @@ func (n *node) findReport() (*report, error) {
 			return nil, err
 		}
 		n.analyzed.Store(true)
-		data, err := json.Marshal(report)
-		n.pass.Store(key, data)
-		return report, err
+		memo.Save(n.pass, key, report)
+		return report, nil
 	}
 	if n.pass.Fresh {
 		return analyze()
 	}
-	return n.reports.do(key, func() (*report, error) {
-		stored := &report{}
-		if data, ok := n.pass.Load(key); ok && json.Unmarshal(data, stored) == nil {
+	return n.reports.Do(key, func() (*report, error) {
+		if stored, ok := memo.Load[*report](n.pass, key); ok {
 			return stored, nil
 		}
 		return analyze()

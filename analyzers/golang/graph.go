@@ -31,6 +31,10 @@ type graph struct {
 	stack   []string         // the imports being resolved
 }
 
+func (s *side) newGraph(ctx context.Context, pass *diffgate.Pass, build *layout.Build) *graph {
+	return &graph{side: s, ctx: ctx, pass: pass, build: build, listing: s.listing(pass, build), nodes: map[string]*node{}}
+}
+
 // A node is one run of the type checker: a package, a package with its
 // in-package tests, or an external test.
 type node struct {

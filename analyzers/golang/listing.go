@@ -1,9 +1,7 @@
 package golang
 
 import (
-	"bytes"
 	"context"
-	"encoding/gob"
 	"errors"
 	"fmt"
 	"maps"
@@ -15,6 +13,7 @@ import (
 	"golang.org/x/mod/module"
 
 	"github.com/diffgate/diffgate/analyzers/golang/internal/layout"
+	"github.com/diffgate/diffgate/analyzers/golang/internal/memo"
 	"github.com/diffgate/diffgate/analyzers/golang/internal/toolchain"
 	"github.com/diffgate/diffgate/diffgate"
 )
@@ -34,9 +33,9 @@ type listing struct {
 
 func (s *session) listing(pass *diffgate.Pass, build *layout.Build) *listing {
 	key := fmt.Sprint("go listing ", s.tool.ID, build.Key)
-	l, _ := s.listings.do(key, func() (*listing, error) {
+	l, _ := s.listings.Do(key, func() (*listing, error) {
 		l := &listing{tool: s.tool, pass: pass, key: key}
-		if data, ok := pass.Load(key); !ok || gob.NewDecoder(bytes.NewReader(data)).Decode(&l.packages) != nil {
+		if l.packages, _ = memo.Load[map[string]*toolchain.Package](pass, key); l.packages == nil {
 			l.packages = map[string]*toolchain.Package{}
 		}
 		skeleton := build.Skeleton()
@@ -136,8 +135,5 @@ func (l *listing) save() {
 	// An error may be the network's.
 	good := maps.Clone(l.packages)
 	maps.DeleteFunc(good, func(_ string, pkg *toolchain.Package) bool { return pkg.Error != "" })
-	var data bytes.Buffer
-	if gob.NewEncoder(&data).Encode(good) == nil {
-		l.pass.Store(l.key, data.Bytes())
-	}
+	memo.Save(l.pass, l.key, good)
 }

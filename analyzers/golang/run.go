@@ -14,10 +14,10 @@ import (
 
 // A report is what the analysis of one node yields.
 type report struct {
-	Findings []diffgate.Finding `json:"findings,omitempty"`
+	Findings []diffgate.Finding
 
 	// LeansOnTests says that the package might not compile without its tests.
-	LeansOnTests bool `json:"leans_on_tests,omitempty"`
+	LeansOnTests bool
 
 	summary driver.Summary // stored apart
 }
@@ -54,7 +54,7 @@ func (n *node) run(imports []driver.Import, config *rules.Config) (*report, erro
 	case <-ctx.Done():
 		return nil, ctx.Err()
 	case <-timeout:
-		return nil, &failure{Kind: diffgate.FailureKilled, Message: fmt.Sprintf("the analysis of %s took more than %s", n.path, n.pass.Timeout)}
+		return nil, &failure{Kind: diffgate.FailureKilled, Message: fmt.Sprintf("the analysis of %s passed its time limit of %s", n.path, n.pass.Timeout)}
 	}
 	if crash, ok := errors.AsType[*driver.Crash](err); ok {
 		n.pass.Logf("go: %s: %s", n.path, crash.Stack)

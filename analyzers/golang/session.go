@@ -15,6 +15,7 @@ import (
 
 	"github.com/diffgate/diffgate/analyzers/golang/internal/driver"
 	"github.com/diffgate/diffgate/analyzers/golang/internal/layout"
+	"github.com/diffgate/diffgate/analyzers/golang/internal/memo"
 	"github.com/diffgate/diffgate/analyzers/golang/internal/rules"
 	"github.com/diffgate/diffgate/analyzers/golang/internal/toolchain"
 	"github.com/diffgate/diffgate/diffgate"
@@ -33,11 +34,11 @@ type session struct {
 	tool     *toolchain.Toolchain
 	toolErr  error // it matters only once a unit is affected
 
-	configs   flights[*rules.Config]  // by folder
-	listings  flights[*listing]       // by the build's key
-	loaded    flights[driver.Summary] // from the cache alone
-	summaries flights[driver.Summary]
-	reports   flights[*report]
+	configs   memo.Flights[*rules.Config]  // by folder
+	listings  memo.Flights[*listing]       // by the build's key
+	loaded    memo.Flights[driver.Summary] // from the cache alone
+	summaries memo.Flights[driver.Summary]
+	reports   memo.Flights[*report]
 }
 
 func (a *analyzer) session(ctx context.Context, pass *diffgate.Pass) (*session, error) {
@@ -110,7 +111,7 @@ func (a *analyzer) tool(ctx context.Context, pass *diffgate.Pass) (string, error
 
 // config returns the rules for a folder, as the head's staticcheck.conf files shape them.
 func (s *session) config(dir string) (*rules.Config, error) {
-	return s.configs.do(dir, func() (*rules.Config, error) {
+	return s.configs.Do(dir, func() (*rules.Config, error) {
 		parent := s.rules.Default()
 		if dir != "." {
 			var err error

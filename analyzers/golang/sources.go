@@ -18,6 +18,7 @@ import (
 	"github.com/diffgate/diffgate/analyzers/golang/internal/rules"
 	"github.com/diffgate/diffgate/analyzers/golang/internal/toolchain"
 	"github.com/diffgate/diffgate/diffgate"
+	"github.com/diffgate/diffgate/internal/cache"
 )
 
 // sources are a node's files, ready for the driver.
@@ -61,7 +62,7 @@ func (s *sources) readListed(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		if names, err = n.tool.Cgo(ctx, place, n.path); err != nil {
+		if names, err = n.tool.Cgo(ctx, place, n.path, ""); err != nil {
 			return err
 		}
 	}
@@ -137,7 +138,11 @@ func (s *sources) runCgo(ctx context.Context, root string) error {
 	if n.build.Vendored {
 		place, path = n.build.Place(s.nameOf(root, n.build.Dir)), n.path
 	}
-	names, err := n.tool.Cgo(ctx, place, path)
+	stamp := ""
+	if len(pkg.Included) > 0 {
+		stamp = layout.AddFiles(cache.NewKey("cgo"), "included", pkg.Included).String()
+	}
+	names, err := n.tool.Cgo(ctx, place, path, stamp)
 	if err != nil {
 		return n.cgoFailure(err)
 	}

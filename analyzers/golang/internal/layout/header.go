@@ -2,7 +2,6 @@ package layout
 
 import (
 	"bytes"
-	"encoding/gob"
 	"go/ast"
 	"go/build/constraint"
 	"go/parser"
@@ -14,7 +13,7 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/diffgate/diffgate/analyzers/golang/internal/toolchain"
+	"github.com/diffgate/diffgate/analyzers/golang/internal/memo"
 )
 
 // A header is what the import graph needs to know of a file.
@@ -70,20 +69,27 @@ func parseOther(text []byte) *header {
 }
 
 // constraints keeps, of the comments that open a file, what go/build needs to
-// decide on it: the constraints and the blank lines that end them.
+// decide on it: the constraints, and the blank lines and blocks around them.
 func constraints(text []byte) string {
 	var kept strings.Builder
-	inBlock := false
-	for raw := range bytes.Lines(bytes.TrimPrefix(text, []byte("\ufeff"))) {
-		line := string(bytes.TrimSpace(raw))
-		switch {
-		case inBlock || strings.HasPrefix(line, "/*"):
-			inBlock = !strings.Contains(line, "*/")
+	for rest := bytes.TrimPrefix(text, []byte("\ufeff")); len(rest) > 0; {
+		line, next, _ := bytes.Cut(rest, []byte("\n"))
+		switch line := string(bytes.TrimSpace(line)); {
+		case strings.HasPrefix(line, "/*"):
+			_, rest, _ = bytes.Cut(rest, []byte("/*"))
+			_, next, _ = bytes.Cut(rest, []byte("*/"))
+			kept.WriteString("/**/")
 		case constraint.IsGoBuild(line) || constraint.IsPlusBuild(line) || line == "" && kept.Len() > 0:
 			kept.WriteString(line + "\n")
+		case strings.HasPrefix(line, "//") && strings.HasSuffix(kept.String(), "/**/"):
+			kept.WriteString("\n")
 		case line != "" && !strings.HasPrefix(line, "//"):
-			return kept.String()
+			next = nil
 		}
+		rest = next
+	}
+	if !strings.Contains(kept.String(), "build") {
+		return ""
 	}
 	return kept.String()
 }
@@ -115,7 +121,7 @@ func (h *header) scanC(text string) {
 // all in one cache entry, so that a warm run reads no source to find its units.
 // Both sides share it.
 type Headers struct {
-	store toolchain.Store
+	store memo.Store
 	key   string
 
 	mu           sync.Mutex
@@ -124,11 +130,9 @@ type Headers struct {
 }
 
 // LoadHeaders returns the headers kept for the repository that name stands for.
-func LoadHeaders(store toolchain.Store, name string) *Headers {
+func LoadHeaders(store memo.Store, name string) *Headers {
 	h := &Headers{store: store, key: "go headers " + name, used: map[string]*header{}}
-	if data, ok := store.Load(h.key); ok && gob.NewDecoder(bytes.NewReader(data)).Decode(&h.stored) != nil {
-		h.stored = nil
-	}
+	h.stored, _ = memo.Load[map[string]*header](store, h.key)
 	return h
 }
 
@@ -168,8 +172,5 @@ func (h *Headers) Save() {
 			kept[id] = old
 		}
 	}
-	var data bytes.Buffer
-	if gob.NewEncoder(&data).Encode(kept) == nil {
-		h.store.Store(h.key, data.Bytes())
-	}
+	memo.Save(h.store, h.key, kept)
 }

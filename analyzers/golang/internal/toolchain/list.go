@@ -98,8 +98,14 @@ func (t *Toolchain) Dir(p *Package) string {
 }
 
 // Cgo runs cgo on a package and returns the paths of the Go files that the
-// compiler would be given.
-func (t *Toolchain) Cgo(ctx context.Context, place Place, path string) ([]string, error) {
+// compiler would be given. Go's build cache overlooks headers outside the
+// package's folder, so stamp must be a word that changes when they do.
+func (t *Toolchain) Cgo(ctx context.Context, place Place, path, stamp string) ([]string, error) {
+	if stamp != "" {
+		stamped := *t
+		stamped.env = append(slices.Clone(t.env), "CGO_CPPFLAGS="+t.cppFlags+" -DDIFFGATE_HEADERS_"+stamp)
+		t = &stamped
+	}
 	all, err := t.list(ctx, place, t.Context.BuildTags, []string{path},
 		"-find", "-compiled", "-json=Dir,CgoFiles,CompiledGoFiles,Error")
 	if err != nil {

@@ -16,15 +16,10 @@ import (
 	"strings"
 	"time"
 
+	"github.com/diffgate/diffgate/analyzers/golang/internal/memo"
 	"github.com/diffgate/diffgate/internal/cache"
 	"github.com/diffgate/diffgate/internal/proc"
 )
-
-// A Store keeps values between runs.
-type Store interface {
-	Load(key string) ([]byte, bool)
-	Store(key string, value []byte)
-}
 
 // A Target is what to build for. Empty fields leave the choice to the go command.
 type Target struct {
@@ -45,6 +40,7 @@ type Toolchain struct {
 	ID, PlatformID string
 
 	root, modCache string
+	cppFlags       string
 	env            []string
 	timeout        time.Duration
 }
@@ -56,7 +52,7 @@ var identity = []string{
 }
 
 // Find returns the toolchain that the go command selects in dir.
-func Find(ctx context.Context, dir string, target Target, store Store, timeout time.Duration) (*Toolchain, error) {
+func Find(ctx context.Context, dir string, target Target, store memo.Store, timeout time.Duration) (*Toolchain, error) {
 	t := &Toolchain{env: target.Environ(), timeout: timeout}
 	args := slices.Concat([]string{"go", "env", "-json", "GOROOT", "GOMODCACHE", "GOFLAGS", "GOWORK"}, identity)
 	out, err := t.run(ctx, proc.Command{Args: args, Dir: dir, Env: t.env})
@@ -70,7 +66,7 @@ func Find(ctx context.Context, dir string, target Target, store Store, timeout t
 		return nil, fmt.Errorf("cannot read the output of go env: %w", err)
 	}
 	t.root, t.modCache, t.NoWork = env["GOROOT"], env["GOMODCACHE"], env["GOWORK"] == "off"
-	t.Version = release(env["GOVERSION"])
+	t.Version, t.cppFlags = release(env["GOVERSION"]), env["CGO_CPPFLAGS"]
 
 	id := cache.NewKey("go toolchain")
 	for _, name := range identity {
@@ -78,10 +74,13 @@ func Find(ctx context.Context, dir string, target Target, store Store, timeout t
 	}
 	t.PlatformID = id.String()
 	var tagFlags []string
+	otherFlags := []string{"-buildvcs=false"}
 	for flag := range strings.FieldsSeq(env["GOFLAGS"]) {
 		switch name, value, _ := strings.Cut(strings.TrimLeft(flag, "-"), "="); name {
 		case "mod":
 			t.ModFlag = value
+		case "modcacherw":
+			otherFlags = append(otherFlags, flag)
 		case "tags", "race", "msan", "asan":
 			tagFlags = append(tagFlags, flag)
 		}
@@ -89,7 +88,7 @@ func Find(ctx context.Context, dir string, target Target, store Store, timeout t
 	t.ID = id.Add("tags", target.Tags...).Add("flags", tagFlags...).Add("mod", t.ModFlag).String()
 	// From here on the choice of toolchain is made, and other flags could only do harm.
 	t.env = append(t.env, "GOTOOLCHAIN=local", "GOROOT="+t.root, "GO111MODULE=on",
-		"GOFLAGS="+strings.Join(append(tagFlags, "-buildvcs=false"), " "))
+		"GOFLAGS="+strings.Join(slices.Concat(tagFlags, otherFlags), " "))
 
 	t.Context = build.Context{GOOS: env["GOOS"], GOARCH: env["GOARCH"], CgoEnabled: env["CGO_ENABLED"] == "1", Compiler: "gc"}
 	return t, t.findTags(ctx, dir, target, store)
@@ -125,7 +124,7 @@ func (t Target) Guess() build.Context {
 }
 
 // findTags asks once for the tags that a release, its experiments and the flags imply.
-func (t *Toolchain) findTags(ctx context.Context, dir string, target Target, store Store) error {
+func (t *Toolchain) findTags(ctx context.Context, dir string, target Target, store memo.Store) error {
 	const format = `{{with context}}{{join .ReleaseTags " "}};{{join .ToolTags " "}};{{join .BuildTags " "}}{{end}}`
 	key := "go tags " + t.ID
 	out, ok := store.Load(key)

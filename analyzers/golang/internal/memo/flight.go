@@ -1,15 +1,16 @@
-package golang
+package memo
 
 import "sync"
 
-// flights computes each value once, however many goroutines ask for it.
+// Flights computes each value once, however many goroutines ask for it.
 // Errors reach those who were waiting and are then forgotten, since the gate
 // may try again.
-type flights[T any] struct {
+type Flights[T any] struct {
 	calls sync.Map // of *func() (T, error), by key
 }
 
-func (f *flights[T]) do(key string, compute func() (T, error)) (T, error) {
+// Do returns the value for key, computing it unless another call has.
+func (f *Flights[T]) Do(key string, compute func() (T, error)) (T, error) {
 	call, ok := f.calls.Load(key)
 	if !ok {
 		once := sync.OnceValues(compute)
