@@ -25,6 +25,9 @@ import (
 	"honnef.co/go/tools/stylecheck"
 	"honnef.co/go/tools/unused"
 
+	"github.com/diffgate/diffgate/analyzers/exitzero"
+	"github.com/diffgate/diffgate/analyzers/lostwrite"
+	"github.com/diffgate/diffgate/analyzers/unwaited"
 	"github.com/diffgate/diffgate/diffgate"
 )
 
@@ -58,7 +61,9 @@ func catalog(unchecked []string) (all []*Rule) {
 	add(Rule{linters: govet}, vet.Suite...)
 	add(Rule{linters: govet}, nilness.Analyzer)
 	add(Rule{}, newErrcheck(unchecked), ineffassign.Analyzer)
-	all = append(all, own()...)
+	add(Rule{bad: exitzero.Bad, good: exitzero.Good}, exitzero.Analyzer)
+	add(Rule{bad: lostwrite.Bad, good: lostwrite.Good}, lostwrite.Analyzer)
+	add(Rule{bad: unwaited.Bad, good: unwaited.Good}, unwaited.Analyzer)
 	addStaticcheck(Rule{linters: []string{"staticcheck"}}, staticcheck.Analyzers...)
 	addStaticcheck(Rule{linters: []string{"unused", "deadcode", "varcheck", "structcheck"}}, unused.Analyzer)
 
@@ -71,11 +76,10 @@ func catalog(unchecked []string) (all []*Rule) {
 	return all
 }
 
-// own lists this project's passes.
-func own() []*Rule { return nil }
-
 // yieldsTo names, for a rule, those that report some of the same defects.
 var yieldsTo = map[string][]string{
+	"lostwrite": {"errcheck"},
+
 	"SA1006": {"printf"},
 	"SA1014": {"unmarshal"},
 	"SA1017": {"sigchanyzer"},
