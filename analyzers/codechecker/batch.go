@@ -24,6 +24,7 @@ type runner struct {
 	side     *cproject.Side
 	settings *settings
 	tools    *toolchain
+	started  time.Time
 }
 
 // A batch is the units that one run of CodeChecker analyses.
@@ -53,7 +54,7 @@ func (r *runner) run(ctx context.Context, units []*diffgate.Unit) error {
 			return err
 		}
 		for i, unit := range b.units {
-			if result := results[i]; result.reusable {
+			if result := results[i]; result.reusable && !editedSince(r.started, r.pass, b.layout, unit.Files) {
 				r.remember(ctx, jobOf(unit), result.imports, result.outcome)
 			}
 			r.report(unit, results[i].outcome)

@@ -18,6 +18,7 @@ import (
 	"slices"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"github.com/diffgate/diffgate/diffgate"
 	"github.com/diffgate/diffgate/internal/cache"
@@ -38,7 +39,7 @@ type Options struct {
 
 // New returns the analyzer "codechecker".
 func New(project *cproject.Project, options Options) *diffgate.Analyzer {
-	a := &analyzer{project: project, options: options}
+	a := &analyzer{project: project, options: options, started: time.Now()}
 	a.public = &diffgate.Analyzer{
 		Name:         "codechecker",
 		Units:        a.units,
@@ -56,6 +57,7 @@ type analyzer struct {
 	project *cproject.Project
 	options Options
 	public  *diffgate.Analyzer
+	started time.Time // before the trees were read
 
 	loading     sync.Once
 	settings    atomic.Pointer[settings]
@@ -179,7 +181,7 @@ func (a *analyzer) analyze(ctx context.Context, pass *diffgate.Pass, units []*di
 	if err := side.RequireDatabase(); err != nil {
 		return err
 	}
-	r := &runner{pass: pass, side: side, settings: a.settings.Load()}
+	r := &runner{pass: pass, side: side, settings: a.settings.Load(), started: a.started}
 	if r.tools, err = a.toolchain(ctx, pass); err != nil {
 		return err
 	}

@@ -53,7 +53,7 @@ func (a *analyzer) link(ctx context.Context, pass *diffgate.Pass, side *cproject
 		for i, source := range sources[false] {
 			scanning.Go(func() {
 				var err error
-				scanned[i], err = a.scans.get(source.Key, func() (*symbols, error) { return scanSource(ctx, pass, side, clang, source) })
+				scanned[i], err = a.scans.get(source.Key, func() (*symbols, error) { return a.scan(ctx, pass, side, clang, source) })
 				if err != nil && !source.Guessed {
 					pass.Logf("codechecker: any unit may import any other, because of %s: %v", source.Path, err)
 				}
@@ -67,7 +67,7 @@ func (a *analyzer) link(ctx context.Context, pass *diffgate.Pass, side *cproject
 	}, ctx.Err()
 }
 
-func scanSource(ctx context.Context, pass *diffgate.Pass, side *cproject.Side, clang string, source *cproject.Source) (*symbols, error) {
+func (a *analyzer) scan(ctx context.Context, pass *diffgate.Pass, side *cproject.Side, clang string, source *cproject.Source) (*symbols, error) {
 	program, err := os.Stat(clang)
 	if err != nil {
 		return nil, err
@@ -97,7 +97,7 @@ func scanSource(ctx context.Context, pass *diffgate.Pass, side *cproject.Side, c
 	if found, err = scanSymbols(string(out.Stdout)); err != nil {
 		return nil, err
 	}
-	if data, err := json.Marshal(found); err == nil {
+	if data, err := json.Marshal(found); err == nil && !editedSince(a.started, pass, layout, source.Files) {
 		pass.Store(key, data)
 	}
 	return found, nil

@@ -3,9 +3,12 @@ package codechecker
 import (
 	"context"
 	"encoding/json"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
+	"time"
 
 	"github.com/diffgate/diffgate/diffgate"
 	"github.com/diffgate/diffgate/internal/cache"
@@ -96,6 +99,18 @@ func (r *runner) remember(ctx context.Context, j *job, imports []string, outcome
 	r.store(r.importsKey(j), append([][]string{imports}, others[:min(len(others), importListsKept-1)]...))
 }
 
+// editedSince reports whether a tool may have read other contents than keys
+// stand for, which can happen only in the work tree.
+func editedSince(start time.Time, pass *diffgate.Pass, layout *cproject.Layout, files []string) bool {
+	return layout.Dir == pass.Tree.Root() && slices.ContainsFunc(files, func(name string) bool {
+		if file, _ := pass.Tree.Lookup(name); file.Ignored {
+			return false // the run's own build may have written it
+		}
+		info, err := os.Stat(filepath.Join(layout.Dir, name))
+		return err != nil || info.ModTime().After(start)
+	})
+}
+
 func (r *runner) store(key string, value any) {
 	if data, err := json.Marshal(value); err == nil {
 		r.pass.Store(key, data)
@@ -134,7 +149,7 @@ func (r *runner) definitionsOf(ctx context.Context, source *cproject.Source) str
 	defer release()
 	args := append([]string{r.tools.definitionLister, sourcePath(layout, source), "--"}, analysisFlags(source)...)
 	out, err := proc.Command{Args: args, Dir: layout.Dir, Timeout: r.pass.Timeout}.Run(ctx)
-	if err != nil || out.ExitCode != 0 {
+	if err != nil || out.ExitCode != 0 || editedSince(r.started, r.pass, layout, source.Files) {
 		return source.Key
 	}
 	lines := slices.Sorted(strings.Lines(layout.Scrub(string(out.Stdout))))
