@@ -20,9 +20,9 @@ type Options struct {
 	Base, Head string
 	Staged     bool
 
-	// Configure, if set, is called as soon as the head is known. It may read
-	// settings from the head and set the fields below.
-	Configure func(head *Tree, options *Options) error
+	// Configure, if set, is called as soon as the trees are known. It may read
+	// settings from them and set the fields below.
+	Configure func(base, head *Tree, options *Options) error
 
 	Analyzers []*Analyzer
 	Policy    Policy

@@ -13,7 +13,6 @@ type evidence struct {
 	Policy   Policy
 	Shard    Shard
 	All      bool
-	HeadTree string
 	Notices  []string
 
 	Comparisons []*comparison // one for each base

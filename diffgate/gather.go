@@ -13,7 +13,7 @@ const confirmations = 2
 
 // gather runs the analyzers against each base.
 func (s *session) gather(ctx context.Context) (*evidence, error) {
-	e := &evidence{Policy: s.Policy, Shard: s.Shard, All: s.All, HeadTree: s.head.snapshot.Tree}
+	e := &evidence{Policy: s.Policy, Shard: s.Shard, All: s.All}
 	for _, b := range s.bases {
 		c, err := s.compare(ctx, b)
 		if err != nil {

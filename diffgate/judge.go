@@ -35,6 +35,9 @@ func (e *evidence) judge(ctx context.Context, r *Result) error {
 	for _, place := range p.reasonless {
 		r.Notices = append(r.Notices, "the suppression at "+place+" gives no reason and has no effect: write diffgate:ignore RULE reason")
 	}
+	if r.Units.Total == 0 && !e.hasError() {
+		r.Notices = append(r.Notices, "no analyzer found anything to read in this repository: diffgate doctor says what would run")
+	}
 	for _, t := range p.Tallies {
 		if r.Analyzers = append(r.Analyzers, t.Analyzer); t.Variant != "" {
 			r.Variants = append(r.Variants, t.Variant)

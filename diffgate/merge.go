@@ -1,6 +1,7 @@
 package diffgate
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"errors"
@@ -42,8 +43,8 @@ func Merge(ctx context.Context, parts []*Result, failOn FailOn) (*Result, error)
 }
 
 func (e *evidence) checkSameChange(other *evidence, ours, theirs *Result) error {
-	sameBase := func(a, b *comparison) bool { return a.BaseTree == b.BaseTree }
-	if e.HeadTree != other.HeadTree || !slices.EqualFunc(e.Comparisons, other.Comparisons, sameBase) {
+	same := func(a, b *comparison) bool { return a.BaseTree == b.BaseTree && a.hasSourcesOf(b) && b.hasSourcesOf(a) }
+	if ours.Head.Commit != theirs.Head.Commit || !slices.EqualFunc(e.Comparisons, other.Comparisons, same) {
 		return fmt.Errorf("it is from another change than part 1 (%.10s..%.10s, not %.10s..%.10s, or with other uncommitted files): run all jobs on one checkout",
 			theirs.Base.Commit, theirs.Head.Commit, ours.Base.Commit, ours.Head.Commit)
 	}
@@ -51,6 +52,19 @@ func (e *evidence) checkSameChange(other *evidence, ours, theirs *Result) error 
 		return errors.New("it was made with other settings than part 1: run all jobs with the same ones")
 	}
 	return nil
+}
+
+// hasSourcesOf reports whether the sources that another part saw changed are
+// the same here. Other untracked files, such as earlier parts, may differ.
+func (c *comparison) hasSourcesOf(other *comparison) bool {
+	for _, name := range other.Sources {
+		_, changed := c.fileSet().names(c.fileSet().either(name))
+		text, kept := c.Texts[SideHead][name]
+		if !changed || kept && !bytes.Equal(text, other.Texts[SideHead][name]) {
+			return false
+		}
+	}
+	return true
 }
 
 // variants names the variants that a part ran. The parts of one name are the

@@ -2,9 +2,8 @@ package diffgate
 
 import (
 	"slices"
-	"strings"
 
-	"github.com/bmatcuk/doublestar/v4"
+	"github.com/diffgate/diffgate/internal/glob"
 )
 
 // A Policy says which findings count and what fails the gate. It is the same
@@ -41,7 +40,7 @@ func (p *Policy) excludes(path string) bool { return matchesPath(p.Exclude, path
 // severity returns the severity that the policy gives a finding.
 func (p *Policy) severity(f *Finding) Severity {
 	for _, o := range slices.Backward(p.Overrides) {
-		if matchesRule(o.Match, f.Analyzer, f.Rule) && (len(o.Paths) == 0 || matchesPath(o.Paths, f.Path)) {
+		if glob.MatchRule(o.Match, f.Analyzer, f.Rule) && (len(o.Paths) == 0 || matchesPath(o.Paths, f.Path)) {
 			return o.Severity
 		}
 	}
@@ -52,15 +51,5 @@ func (p *Policy) severity(f *Finding) Severity {
 }
 
 func matchesPath(patterns []string, path string) bool {
-	return slices.ContainsFunc(patterns, func(pattern string) bool {
-		pattern = strings.Trim(strings.TrimPrefix(pattern, "./"), "/")
-		return doublestar.MatchUnvalidated(pattern, path) || doublestar.MatchUnvalidated(pattern+"/**", path)
-	})
-}
-
-func matchesRule(pattern, analyzer, rule string) bool {
-	// Slashes are hidden from the matcher, since a rule's name may hold some.
-	flat := func(name string) string { return strings.ReplaceAll(name, "/", "\x00") }
-	pattern = flat(pattern)
-	return doublestar.MatchUnvalidated(pattern, flat(rule)) || doublestar.MatchUnvalidated(pattern, flat(analyzer+"/"+rule))
+	return slices.ContainsFunc(patterns, func(pattern string) bool { return glob.MatchPath(pattern, path) })
 }

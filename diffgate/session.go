@@ -66,7 +66,7 @@ func (s *session) prepare(ctx context.Context) (err error) {
 		return err
 	}
 	if s.Configure != nil {
-		if err := s.Configure(s.head, s.Options); err != nil {
+		if err := s.Configure(s.bases[0].tree, s.head, s.Options); err != nil {
 			return err
 		}
 	}

@@ -3,6 +3,7 @@ package diffgate
 import (
 	"slices"
 
+	"github.com/diffgate/diffgate/internal/glob"
 	"github.com/diffgate/diffgate/internal/source"
 )
 
@@ -28,7 +29,7 @@ func (p *pairing) dropSilenced(side Side, policy *Policy) {
 
 func (p *pairing) isSuppressed(d *defect, directives []source.Directive) bool {
 	for _, directive := range directives {
-		if !slices.ContainsFunc(directive.Rules, func(pattern string) bool { return matchesRule(pattern, d.Analyzer, d.Rule) }) {
+		if !slices.ContainsFunc(directive.Rules, func(pattern string) bool { return glob.MatchRule(pattern, d.Analyzer, d.Rule) }) {
 			continue
 		}
 		if directive.Reason != "" {

@@ -1,0 +1,148 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/diffgate/diffgate/diffgate"
+)
+
+// checkFlags say what to compare and how.
+type checkFlags struct {
+	setup
+	base, head, shard, cacheDir   string
+	staged, all, noCache, verbose bool
+	jobs                          int
+	failOn                        choice
+}
+
+func (f *checkFlags) register(command *cobra.Command) {
+	flags := command.Flags()
+	flags.StringVar(&f.base, "base", "", "compare with the merge base of the head and `REV` (default: found unaided)")
+	flags.StringVar(&f.head, "head", "", "judge the commit `REV`, not the work tree")
+	flags.BoolVar(&f.staged, "staged", false, "judge what is about to be committed, against HEAD")
+	flags.BoolVar(&f.all, "all", false, "analyse every unit of the head, and list the existing findings too")
+	flags.StringVar(&f.shard, "shard", "", "do share `I/N` of the work and write it with --json, for diffgate merge")
+	flags.BoolVar(&f.noCache, "no-cache", false, "neither read nor write the cache")
+	flags.IntVarP(&f.jobs, "jobs", "j", 0, "run `N` analyses at once (default: by processors and memory)")
+	flags.BoolVarP(&f.verbose, "verbose", "v", false, "say why each unit is analysed and where the time goes")
+	registerCacheDir(command, &f.cacheDir)
+	registerFailOn(command, &f.failOn)
+	f.setup.register(command)
+}
+
+func (a *app) checkCommand() *cobra.Command {
+	var flags checkFlags
+	var out outputs
+	command := &cobra.Command{
+		Use:   "check",
+		Short: "Judge a change",
+		Long: `Check analyses both sides of a change and reports what the change introduced.
+
+It exits 0 for a pass, 1 for new findings at or above --fail-on, and 2 if it
+could not judge.`,
+		Example: `  diffgate check                  # the work tree against the default branch
+  diffgate check --staged         # what is about to be committed
+  diffgate check --base v1.2 --head main --html report.html`,
+		Args: cobra.NoArgs,
+		RunE: func(command *cobra.Command, _ []string) error { return a.check(command.Context(), &flags, &out) },
+	}
+	flags.register(command)
+	out.register(command)
+	return command
+}
+
+func (a *app) check(ctx context.Context, flags *checkFlags, out *outputs) error {
+	flags.all = flags.all || out.wantsSARIF()
+	out.existing = flags.all
+	options, err := a.options(flags)
+	if err != nil {
+		return err
+	}
+	if flags.shard != "" && (out.json == "" && out.format.value != "json" || out.html != "" || out.wantsSARIF()) {
+		return errors.New("a shard writes only its part: give it --json FILE (and --all for SARIF), and ask diffgate merge for other outputs")
+	}
+	if err := out.prepare(); err != nil {
+		return err
+	}
+	bar := newProgress(a.rawStderr, !flags.verbose)
+	options.Progress = bar.set
+	result, err := diffgate.Check(ctx, options)
+	bar.clear()
+	if err != nil {
+		return a.publishFailure(err, out)
+	}
+	return a.conclude(ctx, result, out)
+}
+
+// options turns the flags into the options of a check.
+func (a *app) options(flags *checkFlags) (options diffgate.Options, err error) {
+	options = diffgate.Options{
+		Base: flags.base, Head: flags.head, Staged: flags.staged, All: flags.all,
+		Mergeable: len(flags.variants) > 0, Jobs: cmp.Or(flags.jobs, defaultJobs()),
+	}
+	if flags.jobs < 0 {
+		return options, fmt.Errorf("--jobs must be 1 or more, not %d", flags.jobs)
+	}
+	if options.Shard, err = parseShard(flags.shard); err != nil {
+		return options, err
+	}
+	if !flags.noCache {
+		options.CacheDir = cacheDir(flags.cacheDir)
+	}
+	if flags.verbose {
+		var mu sync.Mutex
+		start := time.Now()
+		options.Logf = func(format string, args ...any) {
+			mu.Lock()
+			defer mu.Unlock()
+			fmt.Fprintf(a.Stderr, "%7.3fs %s\n", time.Since(start).Seconds(), fmt.Sprintf(format, args...))
+		}
+	}
+	options.Configure = func(base, head *diffgate.Tree, options *diffgate.Options) error {
+		if err := a.configure(&flags.setup, base, head, options); err != nil {
+			return err
+		}
+		options.Policy.FailOn = cmp.Or(diffgate.FailOn(flags.failOn.value), options.Policy.FailOn)
+		return nil
+	}
+	return options, nil
+}
+
+func parseShard(text string) (diffgate.Shard, error) {
+	if text == "" {
+		return diffgate.Shard{}, nil
+	}
+	indexText, countText, _ := strings.Cut(text, "/")
+	index, _ := strconv.Atoi(indexText)
+	count, _ := strconv.Atoi(countText)
+	if index < 1 || index > count {
+		return diffgate.Shard{}, fmt.Errorf("--shard must be I/N with I from 1 to N, such as 2/4, not %q", text)
+	}
+	return diffgate.Shard{Index: index, Count: count}, nil
+}
+
+func registerCacheDir(command *cobra.Command, dir *string) {
+	command.PersistentFlags().StringVar(dir, "cache-dir", "", "keep the cache in `DIR` (default: $DIFFGATE_CACHE_DIR, else the user's cache folder)")
+}
+
+// cacheDir returns "" for a user with no home, who gets no cache.
+func cacheDir(flag string) string {
+	if dir := cmp.Or(flag, os.Getenv("DIFFGATE_CACHE_DIR")); dir != "" {
+		return dir
+	}
+	if dir, err := os.UserCacheDir(); err == nil {
+		return filepath.Join(dir, "diffgate")
+	}
+	return ""
+}

@@ -1,0 +1,23 @@
+// Package glob matches the patterns that users write for paths and rules.
+package glob
+
+import (
+	"strings"
+
+	"github.com/bmatcuk/doublestar/v4"
+)
+
+// MatchPath reports whether a pattern, which starts at the repository's root,
+// matches a path or a folder above it.
+func MatchPath(pattern, path string) bool {
+	pattern = strings.Trim(strings.TrimPrefix(pattern, "./"), "/")
+	return doublestar.MatchUnvalidated(pattern, path) || doublestar.MatchUnvalidated(pattern+"/**", path)
+}
+
+// MatchRule reports whether a pattern matches "rule" or "analyzer/rule".
+func MatchRule(pattern, analyzer, rule string) bool {
+	// Slashes are hidden from the matcher, since a rule's name may hold some.
+	flat := func(name string) string { return strings.ReplaceAll(name, "/", "\x00") }
+	pattern = flat(pattern)
+	return doublestar.MatchUnvalidated(pattern, flat(rule)) || doublestar.MatchUnvalidated(pattern, flat(analyzer+"/"+rule))
+}
