@@ -80,7 +80,7 @@ func Check(ctx context.Context, options Options) (*Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	result := s.describe(ctx)
+	result := s.describe(ctx, e.Comparisons[0].Sources)
 	if options.Shard == (Shard{}) {
 		done := s.time("pairing")
 		err = e.judge(ctx, result)

@@ -10,10 +10,10 @@ var sides = []Side{SideBase, SideHead}
 
 // evidence is all that judging needs. Its exported fields travel in a part.
 type evidence struct {
-	Policy   Policy
-	Shard    Shard
-	All      bool
-	Notices  []string
+	Policy  Policy
+	Shard   Shard
+	All     bool
+	Notices []string
 
 	Comparisons []*comparison // one for each base
 }

@@ -3,6 +3,7 @@ package diffgate
 import (
 	"cmp"
 	"slices"
+	"sort"
 )
 
 // An Excerpt holds the lines of one file's diff that lie around findings,
@@ -38,10 +39,21 @@ func (r *Result) Rows(side Side, path string, line, radius int) (rows []Row, at 
 		return nil, 0
 	}
 	rows = excerpt.Rows
-	at = slices.IndexFunc(rows, func(row Row) bool {
-		return side == SideBase && row.Old == line || side != SideBase && row.New == line
+	number := func(row Row) int {
+		if side == SideBase {
+			return row.Old
+		}
+		return row.New
+	}
+	// Rows of the other side have no number here, and take that of the next.
+	at = sort.Search(len(rows), func(i int) bool {
+		next := slices.IndexFunc(rows[i:], func(row Row) bool { return number(row) > 0 })
+		return next < 0 || number(rows[i+next]) >= line
 	})
-	if at < 0 {
+	for at < len(rows) && number(rows[at]) == 0 {
+		at++
+	}
+	if at == len(rows) || number(rows[at]) != line {
 		return nil, 0
 	}
 	from, to := at, at+1
@@ -55,16 +67,13 @@ func (r *Result) Rows(side Side, path string, line, radius int) (rows []Row, at 
 }
 
 func (r *Result) excerpt(side Side, path string) *Excerpt {
-	if side == SideBase {
-		for i := range r.Excerpts {
-			if r.Excerpts[i].OldPath == path {
-				return &r.Excerpts[i]
-			}
-		}
-	}
 	i, found := slices.BinarySearchFunc(r.Excerpts, path, func(e Excerpt, path string) int {
 		return cmp.Compare(e.Path, path)
 	})
+	if !found && side == SideBase {
+		i = slices.IndexFunc(r.Excerpts, func(e Excerpt) bool { return e.OldPath == path })
+		found = i >= 0
+	}
 	if !found {
 		return nil
 	}

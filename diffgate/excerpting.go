@@ -3,13 +3,15 @@ package diffgate
 import (
 	"cmp"
 	"slices"
+	"sort"
 	"strings"
 )
 
 // How many rows an excerpt keeps on either side of a place.
 const (
-	findingRadius = 6
-	stepRadius    = 2
+	findingRadius = 4
+	stepRadius    = 1
+	causeRadius   = 22 // at most: it ends two rows past the hunk
 
 	maxRowLength = 500
 )
@@ -35,7 +37,7 @@ func (p *pairing) excerpts(findings []Finding) (excerpts []Excerpt) {
 			want(f.Side(), step.Path, step.Line, stepRadius)
 		}
 		if f.Cause != nil {
-			want(SideHead, f.Cause.Path, f.Cause.Line, findingRadius)
+			want(SideHead, f.Cause.Path, f.Cause.Line, p.files.get(SideHead, f.Cause.Path).hunkRadius(f.Cause))
 		}
 	}
 	for f, radius := range wanted {
@@ -52,6 +54,15 @@ func (p *pairing) excerpts(findings []Finding) (excerpts []Excerpt) {
 	}
 	slices.SortFunc(excerpts, func(a, b Excerpt) int { return cmp.Compare(a.Path, b.Path) })
 	return excerpts
+}
+
+// hunkRadius returns how many rows around a cause hold its hunk.
+func (f *file) hunkRadius(cause *Cause) int {
+	if f == nil || len(f.Lines) == 0 || cause.Kind == CauseLine {
+		return findingRadius
+	}
+	hunk := f.Lines[max(sort.Search(len(f.Lines), func(i int) bool { return f.Lines[i].New.Start > cause.Line })-1, 0)]
+	return min(max(hunk.Old.Len()+hunk.New.Len()+2, findingRadius), causeRadius)
 }
 
 // rows returns the file's whole diff, without the text.

@@ -100,7 +100,7 @@ func (p *pairing) foldLine(onLine []*defect) []*defect {
 		var winner *defect
 		distance := func(other *defect) int { return max(other.Column-d.Column, d.Column-other.Column) }
 		for _, other := range kept {
-			if other != d && p.yields(d, other) && !slices.Contains(other.Also, d.QualifiedRule()) && (winner == nil || distance(other) < distance(winner)) {
+			if other != d && p.foldsInto(d, other) && (winner == nil || distance(other) < distance(winner)) {
 				winner = other
 			}
 		}
@@ -118,6 +118,14 @@ func (p *pairing) foldLine(onLine []*defect) []*defect {
 		}
 	}
 	return kept
+}
+
+// foldsInto reports whether d yields to other, or to a rule folded into it
+// before. A second finding of d's rule on the line is a second defect.
+func (p *pairing) foldsInto(d, other *defect) bool {
+	yieldsTo := p.Rules[d.QualifiedRule()].YieldsTo
+	return !slices.Contains(other.Also, d.QualifiedRule()) &&
+		(p.yields(d, other) || slices.ContainsFunc(other.Also, func(name string) bool { return slices.Contains(yieldsTo, name) }))
 }
 
 // filesToShow lists the files that the findings' causes and traces may lie in.

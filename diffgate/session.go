@@ -141,7 +141,7 @@ func (s *session) close() {
 }
 
 // describe starts the result with what was compared.
-func (s *session) describe(ctx context.Context) *Result {
+func (s *session) describe(ctx context.Context, sources []string) *Result {
 	revision := func(commit, ref string) (Revision, string) {
 		tree, _ := s.repo.TreeOf(ctx, commit) // the snapshots have read it before
 		info, _ := s.repo.Describe(commit)
@@ -152,11 +152,20 @@ func (s *session) describe(ctx context.Context) *Result {
 	r.Base.Reason = s.choice.Reason
 	var committed string
 	r.Head, committed = revision(s.choice.Head, s.choice.HeadRef)
-	r.Head.Dirty = committed != s.head.snapshot.Tree
+	r.Head.Dirty = s.isDirty(ctx, committed, sources)
 	r.Head.Source = map[revisions.Kind]Source{
 		revisions.Worktree: SourceWorktree, revisions.Index: SourceIndex, revisions.Commit: SourceCommit,
 	}[s.choice.Kind]
 	return r
+}
+
+// isDirty overlooks added files that no analyzer reads, such as a job's outputs.
+func (s *session) isDirty(ctx context.Context, committed string, sources []string) bool {
+	if committed == s.head.snapshot.Tree {
+		return false
+	}
+	added, isAll := s.repo.Additions(ctx, committed, s.head.snapshot.Tree)
+	return !isAll || slices.ContainsFunc(added, func(name string) bool { return inSorted(sources, name) })
 }
 
 // advance moves the progress count and its total.

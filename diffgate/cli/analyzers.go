@@ -60,7 +60,9 @@ func hasGo(s config.Sections) bool { return s.Go != nil }
 func hasC(s config.Sections) bool  { return s.C != nil }
 func hasCI(s config.Sections) bool { return s.CI != nil }
 
-func isGo(file diffgate.File) bool { return path.Base(file.Path) == "go.mod" || path.Ext(file.Path) == ".go" }
+func isGo(file diffgate.File) bool {
+	return path.Base(file.Path) == "go.mod" || path.Ext(file.Path) == ".go"
+}
 
 func (w *wiring) c() config.C { return orZero(w.C) }
 

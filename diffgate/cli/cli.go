@@ -55,7 +55,7 @@ type app struct {
 // Main runs the command on the process's arguments and exits.
 func (c Command) Main() {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
-	context.AfterFunc(ctx, stop) // a second Ctrl-C ends the process at once
+	context.AfterFunc(ctx, stop)                            // a second Ctrl-C ends the process at once
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE) // a closed pipe must not skip the clean-up
 	tuneCollector()
 	os.Exit(c.Run(ctx, os.Args[1:]))

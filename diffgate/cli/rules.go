@@ -96,7 +96,9 @@ func (a *app) findRule(ctx context.Context, name string) (diffgate.Rule, error) 
 		}
 	}
 	// Those inside the binary answer at once; the others start a program.
-	isOutside := func(analyzer *diffgate.Analyzer) int { return slices.Index([]string{"cppcheck", "compiler", "clang-tidy", "codechecker"}, analyzer.Name) }
+	isOutside := func(analyzer *diffgate.Analyzer) int {
+		return slices.Index([]string{"cppcheck", "compiler", "clang-tidy", "codechecker"}, analyzer.Name)
+	}
 	slices.SortStableFunc(analyzers, func(x, y *diffgate.Analyzer) int { return isOutside(x) - isOutside(y) })
 	id := name[strings.Index(name, "/")+1:]
 	var known []string
@@ -125,7 +127,9 @@ func defaultOf(rule *diffgate.Rule) string {
 }
 
 func explanation(rule *diffgate.Rule) string {
-	indent := func(code string) string { return "    " + strings.ReplaceAll(strings.TrimRight(code, "\n"), "\n", "\n    ") }
+	indent := func(code string) string {
+		return "    " + strings.ReplaceAll(strings.TrimRight(code, "\n"), "\n", "\n    ")
+	}
 	parts := []string{fmt.Sprintf("%s (%s by default)", rule.Qualified(), defaultOf(rule)), rule.Summary}
 	if help := strings.TrimSpace(rule.Help); help != rule.Summary {
 		parts = append(parts, help)

@@ -57,3 +57,16 @@ func Changes(ctx context.Context, base, head *Snapshot) ([]Change, error) {
 
 // Path returns the file's name in the head, or in the base if it was deleted.
 func (c Change) Path() string { return cmp.Or(c.New, c.Old) }
+
+// Additions lists the files that one tree adds to another, and reports whether
+// that is all that differs.
+func (r *Repo) Additions(ctx context.Context, from, to string) (added []string, isAll bool) {
+	out, err := run(r.command(ctx, nil, "diff-tree", "-r", "-z", "--name-status", "--no-renames", from, to), nil)
+	for change := range slices.Chunk(records(out), 2) {
+		if change[0] != "A" {
+			return nil, false
+		}
+		added = append(added, change[1])
+	}
+	return added, err == nil
+}
