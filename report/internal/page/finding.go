@@ -109,7 +109,7 @@ func (r *report) trace(f *diffgate.Finding, id string) []panel {
 		code   listing
 	)
 	for i, step := range f.Trace {
-		rows, _ := r.Rows(f.Side(), step.Path, step.Line, stepRadius)
+		rows, at := r.Rows(f.Side(), step.Path, step.Line, stepRadius+1)
 		note := stepNote(id, i+1, len(f.Trace), step.Message)
 		if len(rows) == 0 {
 			panels = append(panels, panel{Place: r.place(f.Side(), step.Path, step.Line), Code: note})
@@ -118,7 +118,7 @@ func (r *report) trace(f *diffgate.Finding, id string) []panel {
 		if len(code.marks) == 0 {
 			code = listing{language: syntax.ForPath(step.Path), side: f.Side()}
 		}
-		code.rows = extend(code.rows, rows)
+		code.rows = extend(code.rows, rows, at)
 		code.marks = append(code.marks, mark{line: step.Line, class: "passed", from: -1, note: note})
 		if i+1 == len(f.Trace) || !r.follows(f.Side(), step, f.Trace[i+1]) {
 			panels = append(panels, panel{Place: r.place(f.Side(), step.Path, code.marks[0].line), Code: code.html()})
@@ -137,20 +137,22 @@ func (r *report) follows(side diffgate.Side, step, next diffgate.Step) bool {
 	return len(rows) > 0
 }
 
-// extend appends the later rows of the same file, which may overlap rows.
-func extend(rows, later []diffgate.Row) []diffgate.Row {
+// extend appends the rows around later[at], a later line of the same file.
+// later starts a row earlier than what is shown, which tells whether it
+// adjoins rows; a diff's line numbers alone do not.
+func extend(rows, later []diffgate.Row, at int) []diffgate.Row {
+	later = later[:min(at+stepRadius+1, len(later))]
+	shown := later[max(at-stepRadius, 0):]
 	if len(rows) == 0 {
-		return slices.Clone(later)
+		return slices.Clone(shown)
 	}
 	last := rows[len(rows)-1]
 	if i := slices.IndexFunc(later, func(row diffgate.Row) bool { return row.Old == last.Old && row.New == last.New }); i >= 0 {
 		return append(rows, later[i+1:]...)
 	}
-	first := later[0]
-	adjoins := last.New > 0 && first.New == last.New+1 && (first.Old == 0 || last.Old == 0 || first.Old == last.Old+1) ||
-		last.Old > 0 && first.Old == last.Old+1 && (first.New == 0 || last.New == 0)
-	first.Gap = !adjoins
-	return append(append(rows, first), later[1:]...)
+	rows = append(rows, shown...)
+	rows[len(rows)-len(shown)].Gap = true
+	return rows
 }
 
 // stepNote is a step's message, with links to its neighbours that need no script.
