@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"path"
 	"slices"
 	"strings"
 
@@ -98,6 +99,9 @@ func (r *run) check(ctx context.Context) (err error) {
 	var skipped error
 	for _, script := range scripts {
 		findings, err := shell.Check(script, sourced)
+		if errors.Is(err, shell.ErrSyntax) && strings.Contains(path.Base(r.Path), "template") {
+			findings, err = nil, text.ErrTemplate
+		}
 		r.add(findings...)
 		switch {
 		case errors.Is(err, text.ErrTemplate):

@@ -112,7 +112,7 @@ func (w *walker) checkAnnouncements() {
 		exit, succeeds := w.follow(s)
 		switch {
 		case !succeeds:
-		case exit == nil:
+		case exit == nil || w.reported[exit]:
 			w.report(ruleAnnounced, s, "an error is announced, but nothing makes the script fail; exit 1, or make it a warning")
 		default:
 			finding := w.report(ruleAnnounced, exit, "the script exits with status 0 after announcing an error; exit 1, or make it a warning")

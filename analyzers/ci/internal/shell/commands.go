@@ -11,14 +11,17 @@ const (
 	formatters = "cat head tail sed awk gawk cut tr sort uniq wc column fold fmt nl paste rev tac ts " +
 		"grep egrep fgrep jq yq less more"
 
+	// sinks store or encode any input.
+	sinks = "tee dd gzip pigz xz bzip2 zstd base64 envsubst logger md5sum sha1sum sha256sum sha512sum shasum"
+
 	// harmless commands cannot usefully fail, or answer a question by failing.
 	harmless = "echo printf true false : yes test [ read mapfile readarray sleep wait exit return break continue " +
 		"shift set unset shopt trap alias umask ulimit cd pushd popd pwd dirs jobs kill pkill killall " +
-		"source . hash type which whereis command compgen getopts export env printenv " +
+		"source . eval module nc ping taskset hash type which whereis command compgen getopts export env printenv " +
 		"date seq expr bc basename dirname realpath readlink mktemp uuidgen tput clear " +
 		"uname arch hostname whoami id groups logname nproc getconf getent locale tty uptime sysctl " +
 		"lsb_release sw_vers ps pgrep pidof top free df du mount lsof netstat ss ip ifconfig dmesg journalctl " +
-		"lscpu lsblk lspci lsmod lsusb ldd ldconfig nm strings file stat ls find tree " +
+		"ibv_devinfo ibdev2netdev lscpu lsblk lspci lsmod lsusb ldd ldconfig nm strings file stat ls find tree " +
 		"head tail sed awk gawk cut tr sort uniq wc column fold fmt nl paste rev tac ts tee shuf comm join " +
 		"grep egrep fgrep zgrep rg diff cmp od xxd hexdump base64 envsubst logger cygpath " +
 		"md5sum sha1sum sha256sum sha512sum shasum cksum mkdir rmdir rm touch chmod chown ln"

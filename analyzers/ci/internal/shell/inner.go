@@ -21,7 +21,9 @@ func (w *walker) checkInner(s *syntax.Stmt, f fate) {
 	if !ok {
 		return
 	}
-	script.Name, script.Failed = w.scope(s), w.script.Failed
+	script.Name, script.unwatched = w.scope(s), f.status == statusDropped
+	// The outer script may act on what the inner one prints.
+	script.Failed = w.script.Failed || f.captured || f.status == statusWaived
 	script.Inner = f.status != statusWaived && !isDetached(args)
 	if len(w.reads["SHELLOPTS"]) > 0 { // exported, it carries the options along
 		script.Options.Errexit = script.Options.Errexit || w.options.Errexit

@@ -52,7 +52,8 @@ func (w *walker) checkPipe(all []*syntax.Stmt, f fate) {
 	}
 	last := all[len(all)-1]
 	lost := w.heaviest(all[:len(all)-1])
-	if lost.weight < matters(f, f.captured || !onlyShows(all[1:])) || judgesInput(last) || w.isChecked(f.variable) {
+	if lost.weight < matters(f, f.captured || !onlyShows(all[1:])) || judgesInput(last) || w.isChecked(f.variable) ||
+		lost.weight < weightWork && !acceptsAnything(last) {
 		return
 	}
 	// "{ make; echo $? >status; } | tee log" is how a POSIX shell keeps a status.
@@ -73,7 +74,7 @@ func (w *walker) checkSequence(s *syntax.Stmt, f fate) {
 		enclosing[*syntax.CmdSubst](w.program, s) != nil {
 		return
 	}
-	if lost := w.weigh(s); lost.weight >= weightOther && lost.name != unknown {
+	if lost := w.weigh(s); lost.weight == weightWork || lost.weight == weightOther && !w.script.unwatched {
 		w.report(ruleLost, s, `a failure of %q is lost: this shell runs without -e and goes on; `+
 			`start its script with "set -e"`, lost.name)
 	}

@@ -21,7 +21,7 @@ type program struct {
 	templated bool
 }
 
-func parse(t text.Text) (*program, error) {
+func parseStrictly(t text.Text) (*program, error) {
 	file := &syntax.File{}
 	for stmt, err := range syntax.NewParser().StmtsSeq(strings.NewReader(t.Value)) {
 		if err == nil {

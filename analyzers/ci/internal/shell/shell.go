@@ -57,6 +57,8 @@ type Script struct {
 	// Doubtful says that the text may be in another language, or incomplete,
 	// so that a syntax error proves nothing.
 	Doubtful bool
+
+	unwatched bool // the outer script goes on whatever the status
 }
 
 // ErrSyntax is the error for a script that does not parse. Unless the script

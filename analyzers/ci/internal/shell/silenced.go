@@ -43,7 +43,8 @@ func (w *walker) checkSilenced(s *syntax.Stmt, or *syntax.BinaryCmd, f fate) {
 		command, f = subst, fate{captured: true, variable: assign}
 	}
 	lost := w.weigh(command)
-	if lost.weight < weightRead || !w.isMuted(lost.stmt, s) {
+	all := stages(command)
+	if _, stderr := destinations(all[len(all)-1]); lost.weight < weightRead || !w.isMuted(lost.stmt, s) || isFile(stderr) {
 		return
 	}
 	const message = `the status and the errors of %q are thrown away, and %s is then used unchecked; ` +

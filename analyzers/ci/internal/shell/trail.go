@@ -15,6 +15,7 @@ import (
 // file that led to the announcement or was set beside it.
 type trail struct {
 	*walker
+	start  *syntax.Stmt // the announcement
 	clues  map[string]bool
 	near   bool         // still in the announcement's branch
 	zero   bool         // the last status is known to be 0
@@ -34,7 +35,7 @@ const (
 
 // follow reports whether the script succeeds after s, and by which "exit".
 func (w *walker) follow(s *syntax.Stmt) (exit *syntax.Stmt, ok bool) {
-	t := &trail{walker: w, clues: map[string]bool{}}
+	t := &trail{walker: w, start: s, clues: map[string]bool{}}
 	if t.from(s) == fails {
 		return nil, false
 	}
@@ -178,7 +179,8 @@ func (t *trail) isZero(args []*syntax.Word, lastIsZero bool) bool {
 	assigns := t.assigns[name]
 	return !t.clues[name] && len(assigns) > 0 && value(assigns[0].Value) == "0" &&
 		!slices.ContainsFunc(assigns, func(a *syntax.Assign) bool {
-			return !t.step() || strings.Contains(value(a.Value), unknown) || t.namesClue(t.topStmt(a))
+			top := t.topStmt(a)
+			return !t.step() || strings.Contains(value(a.Value), unknown) || !within(t.start, top) && t.namesClue(top)
 		})
 }
 

@@ -77,8 +77,8 @@ func (p *program) kindOfRead(node syntax.Node) readKind {
 		}
 		return readLogged // a counter that only counts itself
 	}
-	name, _ := simple(s)
-	if among(name, "[ test exit return") || p.inCondition(s) && p.isFilterTest(s) {
+	name, args := simple(s)
+	if among(name, "[ test exit return") || name == "grep" && hasFlag(values(args), "q", "--quiet") || p.inCondition(s) && p.isFilterTest(s) {
 		return readTested
 	}
 	if (isPrint(name) || isLogger(name)) && p.printsToLog(s) {

@@ -47,6 +47,9 @@ func (w *walker) weighAnew(s *syntax.Stmt) culprit {
 			return culprit{w.weigh(function.Body).weight, args[0], s}
 		}
 		name := w.nameOf(cmd, args)
+		if name == unknown {
+			return culprit{}
+		}
 		return culprit{weighCommand(args, readsStdin(s) || w.isPiped(s)), name, s}
 	case *syntax.BinaryCmd:
 		if cmd.Op == syntax.OrStmt && !w.mayFail(cmd.Y) {
@@ -142,7 +145,9 @@ func isWrapperArgument(wrapper, arg string) bool {
 func weighCommand(args []string, fed bool) weight {
 	name, rest := path.Base(args[0]), args[1:]
 	switch {
-	case slices.ContainsFunc(rest, isHelpFlag) || len(rest) > 0 && rest[0] == "version":
+	case slices.ContainsFunc(rest, isHelpFlag) || len(rest) > 0 && rest[0] == "version" && name != "cat":
+		return weightNone
+	case name == "jq" && hasFlag(rest, "n", "--null-input"):
 		return weightNone
 	case isScript(args[0]):
 		return weightWork
@@ -232,7 +237,21 @@ func judgesInput(s *syntax.Stmt) bool {
 	case strings.HasPrefix(name, "python"):
 		return strings.Contains(strings.Join(rest, " "), "json")
 	}
-	return among(name, strictReaders)
+	return name == unknown || among(name, strictReaders)
+}
+
+// acceptsAnything reports whether a command is known to succeed on input that
+// is empty or cut short. With "xargs -r" the script has said that none is fine.
+func acceptsAnything(s *syntax.Stmt) bool {
+	args := commandLine(s)
+	if len(args) == 0 {
+		return true // a loop
+	}
+	name := path.Base(args[0])
+	if name == "xargs" {
+		return !hasFlag(args[1:min(2, len(args))], "r", "--no-run-if-empty")
+	}
+	return among(name, formatters) || among(name, sinks) || isInterpreter(name)
 }
 
 // onlyShows reports whether the stages of a pipe do no more than format text.

@@ -1,0 +1,72 @@
+package ci_test
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/diffgate/diffgate/analyzers/ci/internal/pipeline"
+	"github.com/diffgate/diffgate/analyzers/ci/internal/shell"
+	"github.com/diffgate/diffgate/analyzers/ci/internal/text"
+	"github.com/diffgate/diffgate/internal/source"
+)
+
+func seed(f *testing.F, suffixes ...string) {
+	for _, files := range archives(f) {
+		for name, contents := range files {
+			for _, suffix := range suffixes {
+				if strings.HasSuffix(name, suffix) {
+					f.Add(contents)
+				}
+			}
+		}
+	}
+}
+
+func checkPlaces(t *testing.T, script shell.Script, contents string) {
+	sourced := map[string]string{}
+	for _, path := range shell.SourcedPaths(contents) {
+		sourced[path] = contents
+	}
+	findings, _ := shell.Check(script, sourced)
+	for _, f := range findings {
+		if f.Offset < 0 || f.Offset > len(contents) {
+			t.Errorf("%s is at %d, outside the file", f.Rule, f.Offset)
+		}
+	}
+}
+
+func FuzzScript(f *testing.F) {
+	seed(f, ".sh")
+	f.Fuzz(func(t *testing.T, contents string) {
+		contents = source.Decode([]byte(contents))
+		checkPlaces(t, shell.Script{Text: text.Whole(contents), Inner: true}, contents)
+	})
+}
+
+func FuzzPipeline(f *testing.F) {
+	seed(f, ".yml", ".yaml")
+	f.Fuzz(func(t *testing.T, contents string) {
+		contents = source.Decode([]byte(contents))
+		d, err := pipeline.Parse(contents)
+		if err != nil {
+			return
+		}
+		for _, scripts := range [][]shell.Script{d.Workflow(), d.Action(), d.Buildkite(), d.GitLab(), d.CloudBuild()} {
+			for _, script := range scripts {
+				checkPlaces(t, script, contents)
+			}
+		}
+		// Without escapes and Unicode's line breaks, each letter is found where it was.
+		if strings.ContainsAny(contents, "\\\r\u0085\u2028\u2029\uFEFF") {
+			return
+		}
+		for _, node := range d.Strings() {
+			scalar := d.Scalar(node)
+			for i, c := range []byte(scalar.Value) {
+				if at := scalar.Origin(i); c >= 'a' && c <= 'z' && (at >= len(contents) || contents[at] != c) {
+					t.Fatalf("byte %d of %q is placed at %d", i, scalar.Value, at)
+				}
+			}
+		}
+	})
+}
