@@ -35,6 +35,8 @@ func TestWhatThePageSays(t *testing.T) {
 		"credentials in a remote": {func(r *diffgate.Result) { r.Repository = "https://me:hunter2@github.com/acme/ring" }, blob, "hunter2"},
 		"no verdict":              {func(r *diffgate.Result) { r.Verdict, r.Findings = "error", nil }, "Could not judge", "Nothing was found"},
 		"below the threshold":     {func(r *diffgate.Result) { r.FailOn = "error" }, "Does not fail the gate", ""},
+		"base named by its id":    {func(r *diffgate.Result) { r.Base.Ref = base }, ">0000ba5e<", ">" + base},
+		"code in a rule's help":   {func(r *diffgate.Result) { r.Rules[0].Help = "Use\nthis:\n\n\tf()" }, "<p>Use\nthis:</p><pre>\tf()</pre>", ""},
 		"no excerpts":             {func(r *diffgate.Result) { r.Excerpts = nil }, "The array has 8 slots", `class="row`},
 		"deleted cause":           {func(r *diffgate.Result) { r.Findings[0].Cause = &diffgate.Cause{Path: "gone.h"} }, "</strong> gone.h<", ""},
 		"repeated fingerprint":    {func(r *diffgate.Result) { r.Findings[1].Fingerprint = "a1" }, `id="f-a1_2"`, ""},

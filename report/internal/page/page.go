@@ -44,7 +44,6 @@ func Templates() *template.Template {
 		"policy": Policy,
 		"number": Number,
 		"count":  Count,
-		"short":  Short,
 		"text":   text,
 	}).ParseFS(files, "templates/frame.html"))
 }

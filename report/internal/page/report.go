@@ -9,7 +9,6 @@ import (
 	"iter"
 	"maps"
 	"slices"
-	"strings"
 	"sync"
 
 	"github.com/diffgate/diffgate/diffgate"
@@ -42,14 +41,6 @@ type report struct {
 	rules map[string]*rule
 }
 
-type rule struct {
-	diffgate.Rule
-	Anchor     string
-	Link       string
-	Paragraphs []string
-	Bad, Good  template.HTML
-}
-
 var reportTemplate = sync.OnceValue(func() *template.Template {
 	return template.Must(Templates().ParseFS(files, "templates/report.html", "templates/finding.html"))
 })
@@ -78,48 +69,6 @@ func anchors(findings []diffgate.Finding) []string {
 	return ids
 }
 
-// rules describes each rule that has a finding, by its qualified name.
-func rules(result *diffgate.Result) map[string]*rule {
-	described := map[string]diffgate.Rule{}
-	for _, r := range result.Rules {
-		described[r.Qualified()] = r
-	}
-	used := map[string]*rule{}
-	for i := range result.Findings {
-		f := &result.Findings[i]
-		if used[f.QualifiedRule()] != nil {
-			continue
-		}
-		r := &rule{Rule: described[f.QualifiedRule()], Anchor: fmt.Sprintf("rule-%d", len(used)+1)}
-		r.Analyzer, r.ID = f.Analyzer, f.Rule
-		r.Bad, r.Good = example(r.Language, r.Rule.Bad), example(r.Language, r.Rule.Good)
-		if r.Help != "" {
-			r.Paragraphs = strings.Split(strings.Trim(r.Help, "\n"), "\n\n")
-		}
-		if u := webURL(r.URL); u != nil {
-			r.Link = u.String()
-		}
-		used[f.QualifiedRule()] = r
-	}
-	return used
-}
-
-// Explained reports whether the result says anything about the rule.
-func (r *rule) Explained() bool {
-	return r.Summary != "" || r.Help != "" || r.Link != "" || r.Bad != "" || r.Good != ""
-}
-
-// Explanations returns the rules about which there is something to say, by name.
-func (r *report) Explanations() []*rule {
-	var explained []*rule
-	for _, name := range slices.Sorted(maps.Keys(r.rules)) {
-		if r.rules[name].Explained() {
-			explained = append(explained, r.rules[name])
-		}
-	}
-	return explained
-}
-
 // Views yields the findings one at a time, so that their HTML is never all in memory.
 func (r *report) Views() iter.Seq[*finding] {
 	return func(yield func(*finding) bool) {
@@ -145,6 +94,21 @@ func (r *report) Headline() string {
 		return "Passed, with " + added
 	}
 	return "Passed: no new findings"
+}
+
+// A revision is one side of the comparison, as the page names it.
+type revision struct {
+	Ref    string
+	Commit Link
+	Absent string // stands for a commit that does not exist
+}
+
+// Revision describes a side, without a ref that only repeats its commit.
+func (r *report) Revision(side diffgate.Revision, absent string) revision {
+	if side.Ref == side.Commit {
+		side.Ref = ""
+	}
+	return revision{side.Ref, Link{Text: Short(side.Commit), URL: r.Forge.Commit(side.Commit)}, absent}
 }
 
 // A facet is a filter with the values that the findings have for it.

@@ -23,9 +23,10 @@ type Upload struct {
 	Result      *diffgate.Result
 }
 
-// isBacklog reports whether the result's open findings are all of its branch's.
-func (u *Upload) isBacklog() bool {
-	return u.PullRequest == 0 && u.Result.Complete && u.Result.Verdict != diffgate.VerdictError
+// isComplete reports whether a result's open findings are all that its head
+// has. One that is still to be merged knows only some variants.
+func isComplete(r *diffgate.Result) bool {
+	return r.Complete && r.Verdict != diffgate.VerdictError && len(r.Part) == 0
 }
 
 // Add stores a run, unless an equal upload has, and reports whether it did.
@@ -61,7 +62,7 @@ func (s *Store) prepare(u Upload) (run *Run, packed []byte, err error) {
 	run = &Run{
 		ID: hex.EncodeToString(hash.Sum(nil)[:12]), Branch: u.Branch, PullRequest: u.PullRequest,
 		Head: result.Head.Commit, Base: result.Base.Commit, Committed: result.Head.Time.UTC().Truncate(time.Second), Uploaded: now,
-		Verdict: result.Verdict, Complete: result.Complete, Size: int64(len(encoded)),
+		Verdict: result.Verdict, Complete: isComplete(result), Size: int64(len(encoded)),
 		New: result.Count(diffgate.StateNew), Fixed: result.Count(diffgate.StateFixed), Existing: result.Count(diffgate.StateExisting),
 	}
 	// A commit from a wrong clock must not stay the branch's latest.
@@ -110,7 +111,7 @@ func insert(tx *sql.Tx, u Upload, run *Run, packed []byte) error {
 				run.seq, i+1, before.Fingerprint, after, before.Path, before.Line)
 		}
 	}
-	if u.isBacklog() {
+	if run.Complete && run.PullRequest == 0 {
 		b.exec(`INSERT OR REPLACE INTO backlogs VALUES (?, ?, ?)`, run.branch, run.position, run.seq)
 		b.exec(`INSERT INTO rule_counts SELECT run, rule, count(*) FROM findings WHERE run = ? AND state != 'fixed' GROUP BY rule`, run.seq)
 	}

@@ -52,6 +52,7 @@ func TestWhatCountsAsTheBacklog(t *testing.T) {
 	for name, edit := range map[string]func(*Upload){
 		"affected units only": func(u *Upload) { u.Result.Complete = false },
 		"no verdict":          func(u *Upload) { u.Result.Verdict = diffgate.VerdictError },
+		"some variants only":  func(u *Upload) { u.Result.Part = []byte("{}") },
 		"pull request":        func(u *Upload) { u.PullRequest = 3 },
 		"other branch":        func(u *Upload) { u.Branch = "topic" },
 		"earlier commit":      func(u *Upload) { u.Result = resultAt(4) },
