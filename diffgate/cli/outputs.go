@@ -119,5 +119,6 @@ func (a *app) publishFailure(cause error, out *outputs) error {
 	if out.format.value == "json" {
 		_ = result.WriteJSON(a.Stdout)
 	}
+	a.presentFailure(result)
 	return cause
 }

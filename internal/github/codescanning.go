@@ -15,6 +15,8 @@ import (
 
 	gh "github.com/google/go-github/v60/github"
 	gosarif "github.com/owenrumney/go-sarif/v2/sarif"
+
+	"github.com/diffgate/diffgate/internal/source"
 )
 
 // Code scanning's limits for one run.
@@ -43,10 +45,16 @@ type Analysis struct {
 	packed   []byte
 }
 
+// IsSARIF reports whether a file is a SARIF log, in whatever encoding.
+func IsSARIF(data []byte) bool {
+	var log struct{ Runs []json.RawMessage }
+	return json.Unmarshal([]byte(source.Decode(data)), &log) == nil && log.Runs != nil
+}
+
 // Analyses packs each run of a log that diffgate wrote. It refuses the whole
 // log if any run is not the full set of findings or cannot fit the limits.
 func Analyses(sarifLog []byte) ([]Analysis, error) {
-	log, err := gosarif.FromBytes(sarifLog)
+	log, err := gosarif.FromString(source.Decode(sarifLog))
 	if err != nil {
 		return nil, fmt.Errorf("not a SARIF log: %w", err)
 	}
