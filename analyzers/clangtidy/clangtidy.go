@@ -150,7 +150,7 @@ func (r *runner) run(ctx context.Context, source *cproject.Source) diffgate.Outc
 	// diffgate applies the header filter itself, since the two sides lie in different folders.
 	args := slices.DeleteFunc(slices.Clone(r.args), func(arg string) bool {
 		option, _ := splitOption(arg)
-		return option == "header-filter" || option == "warnings-as-errors" || option == "quiet"
+		return slices.Contains([]string{"header-filter", "warnings-as-errors", "quiet", "use-color"}, option)
 	})
 	if !r.configs.applyTo(source.Path) {
 		// Else it would take a file above the repository, which the base cannot see.
@@ -162,7 +162,7 @@ func (r *runner) run(ctx context.Context, source *cproject.Source) diffgate.Outc
 	export := filepath.Join(r.scratch, source.Key+".yaml")
 	defer os.Remove(export)
 	out, err := proc.Command{
-		Args:    slices.Insert(slices.Clone(args), 1, "--quiet", "--export-fixes="+export),
+		Args:    slices.Insert(slices.Clone(args), 1, "--quiet", "--use-color=false", "--export-fixes="+export),
 		Dir:     r.layout.Dir,
 		Timeout: r.pass.Timeout,
 	}.Run(ctx)

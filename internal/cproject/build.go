@@ -112,7 +112,7 @@ func (p *Project) build(ctx context.Context, pass *diffgate.Pass, tree *diffgate
 	dir, err := privateCopy(ctx, pass, tree)
 	if err == nil {
 		defer os.RemoveAll(filepath.Dir(dir))
-		err = prepareCopy(pass, tree, dir, carried)
+		err = prepareCopy(tree, dir, carried)
 	}
 	var recorder *recorder
 	if err == nil {

@@ -61,9 +61,9 @@ func isCacheFolder(dir string) bool {
 	return firstExisting([]string{filepath.Join(dir, "CACHEDIR.TAG"), filepath.Join(dir, "pyvenv.cfg")}) != ""
 }
 
-// prepareCopy makes a copy look to make as the work tree does, but with every
-// source and every changed file newer than what was built from it.
-func prepareCopy(pass *diffgate.Pass, tree *diffgate.Tree, dir string, carried []carriedFile) error {
+// prepareCopy makes a copy look to make as the work tree does, but with all code
+// and every file that differs newer than what was built from it.
+func prepareCopy(tree *diffgate.Tree, dir string, carried []carriedFile) error {
 	root, err := os.OpenRoot(dir)
 	if err != nil {
 		return err
@@ -80,16 +80,23 @@ func prepareCopy(pass *diffgate.Pass, tree *diffgate.Tree, dir string, carried [
 	now := time.Now()
 	for _, file := range tree.Files() {
 		stamp := now
-		info, err := os.Lstat(filepath.Join(tree.Root(), file.Path))
-		if err == nil && !IsSource(file.Path) && (tree == pass.Head || !isChanged(pass, file.Path)) {
+		if file.Link {
+			continue
+		}
+		original := filepath.Join(tree.Root(), file.Path)
+		if info, err := os.Lstat(original); err == nil && !Covers(file.Path) && info.Size() == file.Size && isCopyOf(root, file.Path, original) {
 			stamp = info.ModTime()
 		}
-		if !file.Link {
-			// A file that the copy lacks has no age to get wrong.
-			_ = root.Chtimes(file.Path, stamp, stamp)
-		}
+		// A file that the copy lacks has no age to get wrong.
+		_ = root.Chtimes(file.Path, stamp, stamp)
 	}
 	return nil
+}
+
+func isCopyOf(root *os.Root, name, original string) bool {
+	ours, _ := root.ReadFile(name)
+	theirs, err := os.ReadFile(original)
+	return err == nil && bytes.Equal(ours, theirs)
 }
 
 // carry copies an ignored file. A configured build names its tree by an

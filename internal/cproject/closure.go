@@ -1,6 +1,7 @@
 package cproject
 
 import (
+	"maps"
 	"path"
 	"path/filepath"
 	"slices"
@@ -17,6 +18,8 @@ type search struct {
 	files *files
 	dirs  []string
 	edges map[*file]edges
+
+	generated []string // of generatedHeaders, once needed
 }
 
 // edges is what one file includes.
@@ -128,12 +131,16 @@ func (s *search) closure(source *file, flags *flagSet) *closure {
 	}
 	follow()
 	if c.certain = len(c.files); opaque {
+		sources := flags.spellsSource || slices.ContainsFunc(c.files, func(f *file) bool { return f.scan.SpellsSource })
 		for _, entry := range s.files.tree.Files() {
-			if isIncludable(entry.Path) {
+			if isIncludable(entry.Path) && (sources || !IsSource(entry.Path)) {
 				c.add(s.files.find(entry.Path))
 			}
 		}
-		for _, name := range s.files.generatedHeaders(s.dirs) {
+		if s.generated == nil {
+			s.generated = s.files.generatedHeaders(s.dirs)
+		}
+		for _, name := range s.generated {
 			c.add(s.files.find(name))
 		}
 		follow()
@@ -173,10 +180,7 @@ func (s *search) addComputed(c *closure, commandLine []directive.Define) (opaque
 // generatedHeaders lists the headers that are no files of the tree and that an
 // opaque include is likely to name.
 func (f *files) generatedHeaders(dirs []string) []string {
-	var names []string
-	for name := range f.db.Generated {
-		names = append(names, name)
-	}
+	names := slices.AppendSeq([]string{}, maps.Keys(f.db.Generated))
 	names = append(names, f.tree.Ignored()...)
 	for _, dir := range dirs {
 		if filepath.IsAbs(dir) {
@@ -197,6 +201,8 @@ type flagSet struct {
 	forced   []string
 	defines  []directive.Define
 	portable []string // the flags, without paths that depend on the machine
+
+	spellsSource bool
 }
 
 func (b *builder) flagSet(words []string) *flagSet {
@@ -215,6 +221,7 @@ func (b *builder) flagSet(words []string) *flagSet {
 		case flag.Name == "-D":
 			macro, value, _ := strings.Cut(flag.Value, "=")
 			header, _ := directive.Header(value)
+			set.spellsSource = set.spellsSource || directive.SpellsSource(value)
 			set.defines = append(set.defines, directive.Define{Macro: macro, Header: header})
 		}
 		if (flag.IsSearchDir() || flag.IsForcedInclude()) && filepath.IsAbs(flag.Value) && !isSystemDir(flag.Value) {

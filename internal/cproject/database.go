@@ -1,6 +1,7 @@
 package cproject
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -71,7 +72,7 @@ func firstExisting(names []string) string {
 
 // existing reads the work tree's database. It returns nil if there is none and
 // none is named.
-func (p *Project) existing(pass *diffgate.Pass) (*database, error) {
+func (p *Project) existing(ctx context.Context, pass *diffgate.Pass) (*database, error) {
 	root := pass.Head.Root()
 	file := firstExisting(p.options.candidates(root))
 	if file == "" && p.options.CompileCommands != "" {
@@ -86,7 +87,7 @@ func (p *Project) existing(pass *diffgate.Pass) (*database, error) {
 	if err != nil {
 		return nil, err
 	}
-	relocator := newRelocator(root, file)
+	relocator := &compdb.Relocator{Root: realPath(root), Home: filepath.Dir(realPath(file))}
 	if home, inside := pass.Head.Rel(relocator.Home); inside && isUnignoredBuildFolder(pass.Head, home) {
 		// Git takes its files for the head's own, so the base would lack them.
 		relocator.Pinned, db.pinned = true, home+"/"
@@ -97,17 +98,17 @@ func (p *Project) existing(pass *diffgate.Pass) (*database, error) {
 	if db.Commands, err = relocator.Commands(entries); err != nil {
 		return nil, fmt.Errorf("the compile database %s is stale: %w; build the project again", db.name, err)
 	}
+	if p.options.CompileCommands == "" && isCommitted(ctx, relocator.Root, realPath(file)) {
+		db.restrict(pass)
+	}
 	return db, db.checkAge(pass, entries[0].File)
 }
 
-func newRelocator(root, file string) *compdb.Relocator {
-	if real, err := filepath.EvalSymlinks(file); err == nil {
-		file = real
+func realPath(name string) string {
+	if real, err := filepath.EvalSymlinks(name); err == nil {
+		return real
 	}
-	if real, err := filepath.EvalSymlinks(root); err == nil {
-		root = real
-	}
-	return &compdb.Relocator{Root: root, Home: filepath.Dir(file)}
+	return name
 }
 
 // readEntries reads a database that has at least one entry.

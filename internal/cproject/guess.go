@@ -40,7 +40,7 @@ func (b *builder) neighbour(name string, cxx bool) *compdb.Command {
 	for i := range b.db.Commands {
 		command := &b.db.Commands[i]
 		// A listed file that only the other side has may be this one, renamed.
-		renamed := isChanged(b.pass, command.Path) && b.files.find(command.Path) == nil
+		renamed := b.otherSides[i]
 		score := [4]int{
 			count(command.CXX == cxx),
 			count(renamed && path.Base(command.Path) == path.Base(name)),

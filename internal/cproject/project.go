@@ -86,7 +86,7 @@ func (p *Project) database(ctx context.Context, pass *diffgate.Pass) (*database,
 		buildFile = pass.Changed[i]
 	}
 	if p.options.Configure == "" && (p.options.Build == "" || buildFile == "") {
-		db, err := p.databases.get(pass.Head, func() (*database, error) { return p.existing(pass) })
+		db, err := p.databases.get(pass.Head, func() (*database, error) { return p.existing(ctx, pass) })
 		if db != nil && buildFile != "" {
 			pass.Noticef("%s changed, but both sides were analysed with the head's flags and generated headers; "+
 				"set c.configure or c.build to have the base configured on its own", buildFile)

@@ -90,6 +90,7 @@ func TestAChangeReachesItsIncluders(t *testing.T) {
 		{name: "by a macro", source: "#define H \"x.h\"\n#include H"},
 		{name: "by a flag's macro", source: "#include H", flags: "-DH=<x.h>"},
 		{name: "by a computed name", source: "#define S(x) #x\n#include S(x.h)"},
+		{name: "a source by a computed name", source: "#define S(x) #x\n#include S(b.c)", head: files{"src/b.c": "long b;"}},
 		{name: "forced", source: "int a;", flags: "-include x.h"},
 		{name: "through a generated header", source: `#include "config.h"`, ignored: files{"build/config.h": `#include "x.h"`}},
 		{name: "in UTF-16", source: "\xff\xfe" + strings.Join(strings.Split("#include <x.h>\n", ""), "\x00") + "\x00"},
@@ -110,8 +111,11 @@ func TestAChangeReachesItsIncluders(t *testing.T) {
 			ctest.WriteDatabase(t, repo, "cc "+test.flags, "src/a.c")
 			repo.Write(test.ignored)
 			v := look(t, repo, cproject.Options{}, t.TempDir())
-			v.affected = slices.DeleteFunc(v.affected, func(id string) bool { return !cproject.IsSource(id) })
+			v.affected = slices.DeleteFunc(v.affected, func(id string) bool { return id != "src/a.c" })
 			v.want(t, "src/a.c")
+			if files := v.sides[diffgate.SideHead]["src/a.c"].Files; slices.Contains(files, "src/b.c") && test.head["src/b.c"] == "" {
+				t.Errorf("the closure %q holds another source", files)
+			}
 		})
 	}
 }
@@ -231,6 +235,21 @@ func TestDatabaseFromAnotherCheckout(t *testing.T) {
 	}
 	if !strings.Contains(strings.Join(v.Notices, "\n"), "Makefile changed, but both sides were analysed with the head's flags") {
 		t.Errorf("notices = %q", v.Notices)
+	}
+}
+
+func TestACommittedDatabaseRunsNothing(t *testing.T) {
+	repo := testkit.NewChange(t, files{"a.c": "int a;"}, files{
+		"a.c":                   "long a;",
+		"compile_commands.json": `[{"directory": ".", "file": "a.c", "command": "./tool -DA -fplugin=./p.so -B. -I/home -Iinc a.c"}]`,
+	})
+	v := look(t, repo, cproject.Options{}, t.TempDir())
+	if got := v.sides[diffgate.SideHead]["a.c"].Compiler + " " + v.flags(diffgate.SideHead, "a.c"); got != "cc -DA -Iinc" || len(v.Notices) == 0 {
+		t.Errorf("the command is %s, with notices %q", got, v.Notices)
+	}
+	v = look(t, repo, cproject.Options{CompileCommands: "."}, t.TempDir())
+	if got := v.sides[diffgate.SideHead]["a.c"].Compiler; got != "./tool" {
+		t.Errorf("the named database's compiler is %s", got)
 	}
 }
 

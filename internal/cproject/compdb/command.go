@@ -70,10 +70,14 @@ func (r *Relocator) Commands(entries []Entry) ([]Command, error) {
 	}), nil
 }
 
+// essence returns a command's words, less those that say how it is linked.
 func essence(c Command) []string {
 	return slices.DeleteFunc(append([]string{c.Compiler}, c.Flags...), func(word string) bool {
-		return word == "-DPIC" || strings.EqualFold(word, "-fPIC") || strings.EqualFold(word, "-fPIE") ||
-			strings.HasPrefix(word, "-D") && strings.HasSuffix(word, "_EXPORTS")
+		macro, defines := strings.CutPrefix(strings.TrimSuffix(word, "=1"), "-D")
+		if !defines {
+			return strings.EqualFold(word, "-fPIC") || strings.EqualFold(word, "-fPIE") || strings.HasPrefix(word, "-fvisibility")
+		}
+		return slices.Contains([]string{"PIC", "EXPORTS", "SHARED", "STATIC", "DLL"}, macro[strings.LastIndex(macro, "_")+1:])
 	})
 }
 

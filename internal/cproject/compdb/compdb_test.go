@@ -74,7 +74,7 @@ func TestCommands(t *testing.T) {
 func TestCommandsMergesOnlyTwins(t *testing.T) {
 	r, _ := newRoot(t)
 	var entries []Entry
-	for _, line := range []string{"cc -fPIC -DPIC a.c", "cc -DWIDE a.c", "cc a.c", "cc start.S"} {
+	for _, line := range []string{"cc -fPIC -DPIC a.c", "cc -DBUILDING_A_SHARED=1 a.c", "cc -DWIDE a.c", "cc a.c", "cc start.S"} {
 		words := Split(line)
 		entries = append(entries, Entry{Directory: r.Root, File: words[len(words)-1], Arguments: words})
 	}

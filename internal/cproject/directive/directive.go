@@ -20,6 +20,10 @@ type File struct {
 	Computed []string
 	Opaque   bool
 
+	// SpellsSource says that a macro or a computed include holds a source
+	// file's extension, so that an opaque include could name a source.
+	SpellsSource bool
+
 	// Defines lists the macros that could name a header.
 	Defines []Define
 
@@ -127,6 +131,7 @@ func (f *File) directive(line string) {
 	case "include", "include_next", "import", "embed":
 		f.include(rest, false)
 	case "define":
+		f.SpellsSource = f.SpellsSource || SpellsSource(rest)
 		f.define(rest)
 		f.expression(rest)
 	case "if", "elif", "ifdef", "ifndef", "elifdef", "elifndef":
@@ -140,6 +145,7 @@ func (f *File) include(operand string, probe bool) {
 		f.Includes = append(f.Includes, header)
 		return
 	}
+	f.SpellsSource = f.SpellsSource || SpellsSource(operand)
 	switch macro, rest := identifier(operand); {
 	case macro == "":
 	case strings.HasPrefix(trimSpace(rest), "("):
@@ -174,6 +180,19 @@ func (f *File) expression(line string) {
 			}
 		} else if word[0] == '_' || word == "linux" || word == "unix" {
 			f.Reserved = append(f.Reserved, strings.Clone(word))
+		}
+	}
+}
+
+// SpellsSource reports whether text holds the extension of a source file.
+func SpellsSource(text string) bool {
+	for {
+		var found bool
+		if _, text, found = strings.Cut(text, "."); !found {
+			return false
+		}
+		if word, _ := identifier(text); word == "c" || word == "cc" || word == "cpp" || word == "cxx" {
+			return true
 		}
 	}
 }
