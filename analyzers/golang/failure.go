@@ -90,13 +90,16 @@ func (n *node) cgoFailure(err error) error {
 			continue
 		}
 		for _, name := range []string{path.Join(n.local.Dir, match[1]), match[1]} {
-			name, _ = n.pass.Tree.Rel(name)
-			if _, ok := n.pass.Tree.Lookup(name); ok {
+			name, inside := n.pass.Tree.Rel(name)
+			if _, ok := n.pass.Tree.Lookup(name); ok && inside {
 				f.Path, f.Message = name, match[3]
 				f.Line, _ = strconv.Atoi(match[2])
 				return f
 			}
 		}
+		// The compiler quotes the file, and any file can be included.
+		f.Message = fmt.Sprintf("cgo fails at %s:%s, outside the repository", match[1], match[2])
+		return f
 	}
 	f.Message = strings.Join(strings.Fields(f.Message), " ")
 	return f

@@ -30,6 +30,8 @@ func TestBrokenCode(t *testing.T) {
 		{files{"store/b.go": "package store\n\nimport _ \"./...\"\n"}, `^store/b.go:3: .*no valid import path`},
 		{files{"store/b.go": "//go:build a &&\n\npackage store\n"}, `^store/b.go: .*go:build`},
 		{files{"cart/b.go": "package cart\n\nvar B = inTest\n", "cart/b_test.go": "package cart\n\nconst inTest = 1\n"}, `^cart/b.go:3: undefined: inTest`},
+		{files{"store/store.go": "//go:build special\n\n" + flushQuiet}, `^cart/cart.go:3: .*build constraints exclude all Go files in store`},
+		{files{"store/internal/a.go": flushQuiet, "cart/cart.go": callsFlush("cart", store+"/internal")}, `^cart/cart.go:3: .*internal package`},
 		{files{"go.mod": goMod + "requier x\n"}, `^go.mod:4: unknown directive`},
 		{files{"go.work": "use (\n"}, `^go.work:`},
 		{files{"staticcheck.conf": "checks = [\n"}, `staticcheck.conf: .*line`},
@@ -37,7 +39,7 @@ func TestBrokenCode(t *testing.T) {
 		g.Write(test.head)
 		g.wantProblem(test.want)
 		g.Git("checkout", "-q", ".")
-		g.Git("clean", "-qf")
+		g.Git("clean", "-qfd")
 	}
 }
 

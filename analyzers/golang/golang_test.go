@@ -43,6 +43,14 @@ func TestFactAboutMethodPassesThroughAnotherPackage(t *testing.T) {
 	g.wantNew("c/c.go:5 SA1019")
 }
 
+func TestMessageNamesNoPlaceInAnotherPackage(t *testing.T) {
+	g := newGate(t, files{"a/a.go": "package a\n\ntype A struct {\n\tX int `json:\"x\"`\n}\n\ntype B struct {\n\tY int `json:\"x\"`\n}\n"},
+		files{"b/b.go": "package b\n\nimport \"example.com/shop/a\"\n\ntype T struct {\n\ta.A\n\ta.B\n}\n"})
+	if got := g.wantNew("b/b.go:7 structtag").Findings[0].Message; got != `struct field Y repeats json tag "x"` {
+		t.Error(got)
+	}
+}
+
 func TestEditInsideFunctionEndsWithItsPackage(t *testing.T) {
 	body := func(n int) string {
 		return fmt.Sprintf("package store\n\n%svar n int\n\nfunc Flush() { n += %d }\n", strings.Repeat("// Note.\n", n), n)

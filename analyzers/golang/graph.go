@@ -124,19 +124,32 @@ func (g *graph) node(path string) *node {
 	}
 	if i := slices.Index(g.stack, path); i >= 0 {
 		cycle := strings.Join(append(slices.Clone(g.stack[i:]), path), " imports ")
-		return g.link(&node{graph: g, path: path, broken: broken("", 0, "import cycle not allowed: "+cycle)}, nil)
+		return g.refusal("import cycle not allowed: " + cycle)
 	}
 	g.stack = append(g.stack, path)
 	defer func() { g.stack = g.stack[:len(g.stack)-1] }()
 
-	if pkg := g.build.Resolve(path); pkg != nil {
+	if pkg := g.build.Resolve(path); pkg != nil && len(pkg.Go) == 0 && pkg.Failure == nil {
+		return g.refusal("build constraints exclude all Go files in " + pkg.Dir)
+	} else if pkg != nil {
 		g.nodes[path] = g.link(g.localNode(pkg, path, pkg.Go), pkg.Imports)
 	} else if pkg := g.listing.get(path); pkg != nil {
 		g.nodes[path] = g.link(g.listedNode(pkg), pkg.Imports)
 	} else {
-		return g.link(&node{graph: g, path: path, broken: broken("", 0, "cannot find package "+path)}, nil)
+		return g.refusal("there is no such package")
 	}
 	return g.nodes[path]
+}
+
+// refusal returns a node that stands for an import which cannot be.
+func (g *graph) refusal(reason string) *node {
+	return g.link(&node{graph: g, broken: broken("", 0, reason)}, nil)
+}
+
+// mayImport applies the rule for internal packages.
+func mayImport(importer, imported string) bool {
+	i := strings.LastIndex("/"+imported+"/", "/internal/")
+	return i < 0 || i > 0 && strings.HasPrefix(importer+"/", imported[:i])
 }
 
 func (g *graph) localNode(pkg *layout.Package, path string, files []layout.File) *node {
@@ -187,6 +200,8 @@ func (g *graph) link(n *node, imports []string) *node {
 		e := edge{path, g.node(path)}
 		if n.listed != nil {
 			e.spelled = cmp.Or(n.listed.Spelled[path], path)
+		} else if !mayImport(n.local.Path, path) {
+			e.to = g.refusal("use of an internal package is not allowed")
 		}
 		n.edges = append(n.edges, e)
 	}

@@ -143,4 +143,9 @@ func TestCgo(t *testing.T) {
 	}
 	g.Write(files{"include/inner.h": "\n#include \"missing.h\"\n"})
 	g.wantProblem(`^include/inner.h:2: .*missing.h`)
+
+	outside := testkit.NewRepo(t)
+	outside.Write(files{"private": "some words;\n"})
+	g.Write(files{"include/inner.h": "typedef int wide;\n#include \"" + outside.Dir + "/private\"\n"})
+	g.wantProblem(`^: cgo fails at \S+private:1, outside the repository$`)
 }

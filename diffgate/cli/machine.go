@@ -25,8 +25,9 @@ func defaultJobs() int {
 }
 
 // tuneCollector trades some memory for time: type-checking makes much garbage.
+// Beyond this setting, memory keeps growing and time hardly falls.
 func tuneCollector() {
 	if os.Getenv("GOGC") == "" {
-		debug.SetGCPercent(200)
+		debug.SetGCPercent(300)
 	}
 }

@@ -187,7 +187,7 @@ func (b *Build) resolve(importPath string) *Package {
 		if !m.Vendored && b.index.moduleOf(dir).Dir != m.Dir {
 			continue
 		}
-		if f := b.index.folder(dir); len(f.Go) > 0 || f.Failure != nil {
+		if f := b.index.folder(dir); len(f.Go)+len(f.Excluded) > 0 || f.Failure != nil {
 			return b.packageAt(m, dir)
 		}
 	}

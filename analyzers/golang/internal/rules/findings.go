@@ -12,6 +12,7 @@ import (
 
 	"golang.org/x/tools/go/analysis"
 	"golang.org/x/tools/go/analysis/passes/cgocall"
+	"golang.org/x/tools/go/analysis/passes/structtag"
 	"honnef.co/go/tools/analysis/facts/directives"
 	"honnef.co/go/tools/analysis/facts/generated"
 	"honnef.co/go/tools/config"
@@ -111,6 +112,11 @@ func (r *Rule) finding(pkg *driver.Package, d *analysis.Diagnostic, place Placer
 	f := diffgate.Finding{
 		Rule: r.Name, Severity: r.severity(), Message: strings.TrimSpace(d.Message),
 		Path: start.Path, Line: start.Line, Column: start.Column, Function: enclosingFunction(pkg.Files, pos),
+	}
+	if r.Analyzer == structtag.Analyzer { // an imported field has no position to print
+		if before, at, ok := strings.Cut(f.Message, " also at "); ok && !strings.Contains(at, ":") {
+			f.Message = before
+		}
 	}
 	if end, ok := place(pkg.Fset, d.End); ok && d.End > pos && end.Path == start.Path {
 		f.EndLine, f.EndColumn = end.Line, end.Column
