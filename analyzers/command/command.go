@@ -16,6 +16,7 @@ import (
 	"os"
 	"os/exec"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -35,6 +36,12 @@ func New(name string, options Options) (*diffgate.Analyzer, error) {
 	if t.HeadSARIF != "" {
 		return &diffgate.Analyzer{Name: name, Units: t.importedUnits, Analyze: reportImported, Describe: t.rules.describe}, nil
 	}
+	if t.ErrorPattern != "" {
+		var err error
+		if t.errorLine, err = regexp.Compile(t.ErrorPattern); err != nil {
+			return nil, fmt.Errorf("tool %q: error-pattern: %w", name, err)
+		}
+	}
 	if t.ExitCodes == nil {
 		t.ExitCodes = []int{1}
 	}
@@ -44,6 +51,7 @@ func New(name string, options Options) (*diffgate.Analyzer, error) {
 type tool struct {
 	Options
 	name       string
+	errorLine  *regexp.Regexp // nil without an ErrorPattern
 	rules      ruleBook
 	workspaces sync.Map // *diffgate.Tree to func() (string, error)
 }

@@ -118,11 +118,12 @@ func TestFaultyToolIsNeverClean(t *testing.T) {
 		{"lines", "exit 1", "reported no finding"},
 		{"lines", "echo a.txt:1: x; echo 'error: bad flag' >&2; echo last >&2; exit 2", "bad flag"},
 		{"lines", "echo a.txt:1: x; printf 'Traceback (most recent call last):\\n  x\\nKeyError: 7\\n' >&2; exit 1", "KeyError: 7"},
+		{"lines", "echo 'log: skipping a.txt' >&2", "skipping a.txt"},
 		{"lines", "echo a.txt:1: x; kill -9 $$", "killed"},
 		{"lines", "echo elsewhere/a.txt:1: x", "no file of the tree"},
 		{"lines", "echo ../b.txt:1: x", "none of the report's findings"},
 	} {
-		options := command.Options{Command: []string{"sh", "-c", test.script}, Files: []string{"*.txt"}, Format: test.format}
+		options := command.Options{Command: []string{"sh", "-c", test.script}, Files: []string{"*.txt"}, Format: test.format, ErrorPattern: "skipping"}
 		wantError(t, check(t, repo, t.TempDir(), options), test.want)
 	}
 	options := command.Options{Command: []string{"true", "{output}"}, Files: []string{"*.txt"}, Format: "lines"}
@@ -189,6 +190,7 @@ func TestBadOptions(t *testing.T) {
 		"sarif, checkstyle or":      {Command: []string{"x"}, Files: files, Format: "json"},
 		"both {file} and {files}":   {Command: []string{"x", "{file}", "{files}"}, Files: files, Format: "lines"},
 		"a script can take it":      {Command: []string{"sh", "-c", "x {file}"}, Files: files, Format: "lines"},
+		"error-pattern":             {Command: []string{"x"}, Files: files, Format: "lines", ErrorPattern: "("},
 		"is not a pattern":          {Command: []string{"x"}, Files: []string{"[a"}, Format: "lines"},
 		"outside the repository":    {HeadSARIF: "../x.sarif"},
 		"both a command and":        {Command: []string{"x"}, HeadSARIF: "x.sarif"},

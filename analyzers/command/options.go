@@ -41,6 +41,10 @@ type Options struct {
 	// The default is 1.
 	ExitCodes []int `yaml:"exit-codes"`
 
+	// ErrorPattern is a regular expression for a line of standard error that
+	// tells of a failure which neither the status nor the report shows.
+	ErrorPattern string `yaml:"error-pattern"`
+
 	// Version is a command whose output identifies the tool. By default the
 	// program's own contents do, which misses an upgrade behind a launcher.
 	Version []string `yaml:"version"`
@@ -81,7 +85,7 @@ func (o *Options) validate() error {
 		return o.validateCommand()
 	case o.HeadSARIF == "":
 		return errors.New("it needs a command or a head-sarif")
-	case len(o.Files)+len(o.Inputs)+len(o.Config)+len(o.Ignored)+len(o.ExitCodes)+len(o.Version) > 0 || o.Format != "":
+	case len(o.Files)+len(o.Inputs)+len(o.Config)+len(o.Ignored)+len(o.ExitCodes)+len(o.Version) > 0 || o.Format+o.ErrorPattern != "":
 		return errors.New("head-sarif goes only with base-sarif and dir; remove the other keys")
 	}
 	return nil

@@ -74,8 +74,13 @@ func (t *tool) execute(ctx context.Context, pass *diffgate.Pass, root string, fi
 		return nil, err
 	}
 	ended := fmt.Sprintf("%s exited with status %d", t.Command[0], out.ExitCode)
-	if crash := crashLine.Find(out.Stderr); crash != nil {
+	if crashLine.Match(out.Stderr) {
 		return nil, fmt.Errorf("%s crashed: %s", t.Command[0], firstError(out))
+	}
+	for line := range strings.SplitSeq(plainText(out.Stderr), "\n") {
+		if t.errorLine != nil && t.errorLine.MatchString(line) {
+			return nil, fmt.Errorf("%s failed: %s", t.Command[0], shorten(line))
+		}
 	}
 	if out.ExitCode != 0 && !slices.Contains(t.ExitCodes, out.ExitCode) {
 		return nil, &remediable{
