@@ -209,17 +209,13 @@ func (s *site) tokens() []string {
 	return s.file.Statements[s.statement].Tokens()
 }
 
-// guard returns the code of the statement that opens the site's block, or ""
-// at the top of a function or file.
-func (s *site) guard() string {
-	if s.statement < 0 {
-		return ""
+// guard returns the statement that opens the site's block, or -1 at the top of
+// a function or file.
+func (s *site) guard() int {
+	if s.statement < 0 || s.scope.isHeader(int(s.file.Statements[s.statement].Guard)) {
+		return -1
 	}
-	guard := int(s.file.Statements[s.statement].Guard)
-	if s.scope.isHeader(guard) {
-		return ""
-	}
-	return s.file.code(guard)
+	return int(s.file.Statements[s.statement].Guard)
 }
 
 func (s *scope) isHeader(statement int) bool { return s.name != "" && s.statements[0] == statement }

@@ -23,7 +23,7 @@ func sameFunction(a, b *scope) bool {
 }
 
 // bodyLikeness returns the share of two functions' code that is the same but
-// for renaming. Namesakes are given the benefit of a looser comparison.
+// for renaming. Namesakes need only share their tokens, not whole statements.
 func bodyLikeness(a, b *scope) float64 {
 	likeness, known := a.likeness[b]
 	if known {
@@ -33,7 +33,7 @@ func bodyLikeness(a, b *scope) float64 {
 		for _, i := range s.statements[1:] {
 			tokens := significant(s.file.Statements[i].Tokens())
 			for j, token := range tokens {
-				if source.IsName(token) && !other.uses(token) && (!s.calls(i, token) || s.file.isRenamed(token)) {
+				if a.name != b.name && source.IsName(token) && !other.uses(token) && (!s.calls(i, token) || s.file.isRenamed(token)) {
 					tokens[j] = ""
 				}
 			}
@@ -144,6 +144,14 @@ func sameStatement(b, h *site) bool {
 	return b.code() == h.code() || b.statement >= 0 && h.statement >= 0 && sameButForNames(b.spot(), h.spot())
 }
 
+// sameGuard reports whether two sites lie under the same condition, or under none.
+func sameGuard(b, h *site) bool {
+	if b.guard() < 0 || h.guard() < 0 {
+		return b.guard() == h.guard()
+	}
+	return sameButForNames(spot{b.scope, b.guard()}, spot{h.scope, h.guard()})
+}
+
 // statementLikeness returns the share of two flagged statements that is the
 // same. Statements that call different functions have nothing in common.
 func statementLikeness(b, h *site) float64 {
@@ -154,6 +162,9 @@ func statementLikeness(b, h *site) float64 {
 	if len(ours) == 0 || len(theirs) == 0 {
 		return 0
 	}
+	if withoutNumbers(b.Message) == withoutNumbers(h.Message) {
+		ours, theirs = mapped(ours, withoutNumbers), mapped(theirs, withoutNumbers)
+	}
 	renamed := min(countNames(ours, h.scope), countNames(theirs, b.scope))
 	shared := float64(common(ours, theirs)) + float64(renamed)/2
 	if b.Message == h.Message {
@@ -161,6 +172,13 @@ func statementLikeness(b, h *site) float64 {
 		return shared / float64(min(len(ours), len(theirs))) * 0.95
 	}
 	return 2 * shared / float64(len(ours)+len(theirs))
+}
+
+func mapped(tokens []string, change func(string) string) []string {
+	for i, token := range tokens {
+		tokens[i] = change(token)
+	}
+	return tokens
 }
 
 // countNames counts the names among tokens that a scope does not use.
@@ -226,7 +244,7 @@ func sharedNeighbours(a, b spot, onlyMoved bool) float64 {
 	renamable := sameFunction(a.scope, b.scope)
 	same := func(ours, theirs int) bool {
 		x, y := spot{a.scope, ours}, spot{b.scope, theirs}
-		return (a.file.code(ours) == b.file.code(theirs) || renamable && sameButForNames(x, y)) && !(onlyMoved && (x.stays() || y.stays()))
+		return (a.file.code(ours) == b.file.code(theirs) || renamable && sameButForNames(x, y)) && !(onlyMoved && (x.staysBehind() || y.staysBehind()))
 	}
 	shared := 0
 	count := func(ours, theirs []int) {

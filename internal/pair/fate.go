@@ -41,13 +41,16 @@ func (s *site) holdsItsPlace(rival float64) bool {
 	return ok && sharedNeighbours(s.spot(), other, false) >= rival
 }
 
-// remainsInItsFunction reports whether the function of the site's name on the
-// other side holds the site's statement as often, or an edit of it.
-func (s *site) remainsInItsFunction() bool {
-	return s.isReplaced() || slices.ContainsFunc(s.scope.namesakes(), func(other *scope) bool {
-		return other.count(s.code()) >= max(s.scope.count(s.code()), 1)
-	})
+// staysBehind reports whether the function of the same name on the other side
+// holds the statement as often, wherever the diff put it.
+func (s spot) staysBehind() bool {
+	code := s.file.code(s.statement)
+	return s.stays() || slices.ContainsFunc(s.namesakes(), func(other *scope) bool { return other.count(code) >= max(s.count(code), 1) })
 }
+
+// remainsInItsFunction reports whether the site's function still holds its
+// statement on the other side, or an edit of it.
+func (s *site) remainsInItsFunction() bool { return s.isReplaced() || s.spot().staysBehind() }
 
 // isRelocated reports whether the diff finds most of a function elsewhere or
 // nowhere.

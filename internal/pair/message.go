@@ -15,6 +15,7 @@ var (
 	quoted = sync.OnceValue(func() *regexp.Regexp {
 		return regexp.MustCompile("(?:^|[\\s(])('[^']*'|\"[^\"]*\"|`[^`]*`|‘[^’]*’)")
 	})
+	qualifier = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\w+\.(\pL)`) })
 	// A file or package, which a move renames.
 	pathLike = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\S*/\S+|\S+\.\w+:\d+`) })
 )
@@ -44,6 +45,8 @@ func (s *site) subject() []string {
 	text := s.Message
 	if match := quoted().FindStringSubmatch(text); match != nil {
 		text = match[1]
+	} else {
+		text = qualifier().ReplaceAllString(text, "$1")
 	}
 	return slices.DeleteFunc(words(text), func(word string) bool { return !source.IsName(word) || !s.scope.uses(word) })
 }

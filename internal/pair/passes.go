@@ -66,21 +66,22 @@ func placeScore(b, h *site) float64 {
 
 func samePlaceAndSurroundings(b, h *site) float64 {
 	untouched := len(b.file.statements) == 0
-	if untouched || b.scope.name == h.scope.name && b.guard() == h.guard() && surroundings(b, h, false) >= mostly {
+	followsAlike := b.file.code(b.statement-1) == h.file.code(h.statement-1)
+	if untouched || b.scope.name == h.scope.name && sameGuard(b, h) && (followsAlike || surroundings(b, h, false) >= mostly) {
 		return placeScore(b, h)
 	}
 	return 0
 }
 
 func samePlace(b, h *site) float64 {
-	if b.guard() != h.guard() && (b.isReplaced() || h.isReplaced()) {
+	if !sameGuard(b, h) && (b.isReplaced() || h.isReplaced()) {
 		return 0
 	}
 	if !sameFunction(b.scope, h.scope) {
 		// A function was split, or renamed and rewritten; or the diff is wrong.
 		const distinctive = 4
 		if b.remainsInItsFunction() || h.remainsInItsFunction() ||
-			surroundings(b, h, false) < mostly && (len(significant(b.tokens())) < distinctive || b.Message != h.Message) {
+			surroundings(b, h, false) < mostly && (len(significant(b.tokens())) < distinctive || !sameSubject(b, h)) {
 			return 0
 		}
 	}
@@ -97,7 +98,7 @@ func functionKeys(s *site) []key {
 
 // reordered finds a statement that moved within its function, or with it.
 func reordered(b, h *site) float64 {
-	if !sameFunction(b.scope, h.scope) || !sameStatement(b, h) || namesAnotherThing(b, h) || b.isReplaced() || h.isReplaced() {
+	if !sameFunction(b.scope, h.scope) || !sameStatement(b, h) || !sameGuard(b, h) || namesAnotherThing(b, h) || b.isReplaced() || h.isReplaced() {
 		return 0
 	}
 	around := surroundings(b, h, false)
@@ -129,7 +130,7 @@ func moved(b, h *site) float64 {
 		return 0
 	}
 	if sameFunction(b.scope, h.scope) {
-		if around := surroundings(b, h, false); around >= mostly || b.guard() == h.guard() && !b.PathEnd {
+		if around := surroundings(b, h, false); around >= mostly || sameGuard(b, h) && !b.PathEnd {
 			return 1 + around + closeness(b, h)
 		}
 		return 0
@@ -155,7 +156,9 @@ func runKeys(s *site) []key {
 
 // edited finds a statement that was changed where it stands.
 func edited(b, h *site) float64 {
-	if !sameFunction(b.scope, h.scope) && (!sameStatement(b, h) || surroundings(b, h, false) < mostly) {
+	wrapped := func(top, function *scope) bool { return top.name == "" && len(function.namesakes()) == 0 }
+	isOneFunction := sameFunction(b.scope, h.scope) || wrapped(b.scope, h.scope) || wrapped(h.scope, b.scope)
+	if !isOneFunction && (!sameStatement(b, h) || surroundings(b, h, false) < mostly) {
 		return 0
 	}
 	return editScore(b, h)
@@ -167,7 +170,7 @@ func movedWithItsFunction(b, h *site) float64 {
 	if b.scope.name == "" || !sameFunction(b.scope, h.scope) || !b.scope.isRelocated() {
 		return 0
 	}
-	if b.guard() != h.guard() && surroundings(b, h, false) < mostly || b.code() == h.code() && (b.isReplaced() || h.isReplaced()) {
+	if !sameGuard(b, h) && surroundings(b, h, false) < mostly || b.code() == h.code() && (b.isReplaced() || h.isReplaced()) {
 		return 0
 	}
 	return editScore(b, h)
@@ -206,7 +209,7 @@ func drifted(b, h *site) float64 {
 
 // closeness breaks ties between pairs that are otherwise as good.
 func closeness(b, h *site) float64 {
-	return weight(b.Message == h.Message, 0.2) + weight(b.guard() == h.guard(), 0.1) +
+	return weight(b.Message == h.Message, 0.2) + weight(sameGuard(b, h), 0.1) +
 		weight(slices.Equal(b.tokens(), h.tokens()), 0.1) + weight(b.token == h.token, 0.05) + weight(b.file.other == h.file, 0.02)
 }
 

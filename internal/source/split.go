@@ -151,25 +151,20 @@ func (p *splitter) column(t token) int {
 }
 
 // addYAML makes each line a statement and a block, which holds the lines
-// indented below it.
+// indented below it. The dash of an item is left out: it moves between keys.
 func (p *splitter) addYAML(t token) {
 	switch {
 	case t.text == "\n" && len(p.pending) > 0:
 		p.open(p.jobName(), p.column(p.pending[0]))
-	case t.text == "\n":
+	case t.text == "\n", len(p.pending) == 0 && strings.HasPrefix(p.file.Text[t.offset:], "- "):
 	case len(p.pending) == 0:
-		// The items of a list may stand as far left as their key.
-		for column := p.column(t); p.block.indent > column || p.block.indent == column && (t.text != "-" || p.guardIsItem()); {
+		for column := p.column(t); p.block.indent >= column; {
 			p.pop()
 		}
 		fallthrough
 	default:
 		p.pending = append(p.pending, t)
 	}
-}
-
-func (p *splitter) guardIsItem() bool {
-	return strings.HasPrefix(p.file.Statements[p.block.guard].Code, "-")
 }
 
 // endDirective gives each branch of an #if the same start, since each may open

@@ -1,6 +1,7 @@
 package testkit
 
 import (
+	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -90,4 +91,45 @@ func Environ() []string {
 		"GIT_CONFIG_GLOBAL="+os.DevNull, "GIT_CONFIG_NOSYSTEM=1",
 		"GIT_AUTHOR_NAME=Test", "GIT_AUTHOR_EMAIL=test@example.com",
 		"GIT_COMMITTER_NAME=Test", "GIT_COMMITTER_EMAIL=test@example.com")
+}
+
+// Isolate gives the test's own process the environment of [Environ]. Call it
+// from TestMain. CI stays set, since a missing tool must then fail.
+func Isolate() {
+	env, ci := Environ(), os.Getenv("CI")
+	os.Clearenv()
+	for _, pair := range append(env, "CI="+ci) {
+		name, value, _ := strings.Cut(pair, "=")
+		_ = os.Setenv(name, value) // it came from the environment
+	}
+}
+
+// Clone clones the repository, as from a server.
+func (r *Repo) Clone(flags ...string) *Repo {
+	r.t.Helper()
+	r.Git("config", "uploadpack.allowAnySHA1InWant", "true")
+	r.Git("config", "uploadpack.allowFilter", "true")
+	clone := &Repo{Dir: r.t.TempDir(), t: r.t}
+	clone.Git(slices.Concat([]string{"clone", "-q"}, flags, []string{"file://" + r.Dir, "."})...)
+	return clone
+}
+
+// State returns the name, time and size of everything in the repository's
+// folder, git's own files too, and so changes if anything is written there.
+func (r *Repo) State() (state []string) {
+	r.t.Helper()
+	err := filepath.Walk(r.Dir, func(path string, info os.FileInfo, err error) error {
+		switch {
+		case err != nil:
+		case info.IsDir() || strings.Contains(path, filepath.Join(".git", "objects")):
+			state = append(state, path) // git refreshes the times of objects that it would have written
+		default:
+			state = append(state, fmt.Sprint(path, info.ModTime(), info.Size()))
+		}
+		return err
+	})
+	if err != nil {
+		r.t.Fatal(err)
+	}
+	return state
 }
