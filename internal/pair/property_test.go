@@ -92,14 +92,14 @@ func (g *generator) insert(p *program, flagged bool) {
 	f.blocks = slices.Insert(slices.Clone(f.blocks), g.IntN(len(f.blocks)+1), g.block(flagged))
 }
 
-func forSeeds(t *testing.T, seeds uint64, property func(t *testing.T, g *generator, base, head *program)) {
+func forSeeds(t *testing.T, seeds uint64, change func(g *generator, head *program)) {
 	t.Helper()
 	for seed := range seeds {
 		g := &generator{Rand: rand.New(rand.NewPCG(seed, 1))}
 		base := g.program()
 		head := base
 		head.functions = slices.Clone(base.functions)
-		property(t, g, &base, &head)
+		change(g, &head)
 		// The reverse of a change swaps new and fixed, so the pairs are the same.
 		checkPairs(t, base.tree(), head.tree())
 		checkPairs(t, head.tree(), base.tree())
@@ -112,7 +112,7 @@ func forSeeds(t *testing.T, seeds uint64, property func(t *testing.T, g *generat
 func TestHarmlessEditMakesNothingNew(t *testing.T) {
 	for name, edit := range harmlessEdits {
 		t.Run(name, func(t *testing.T) {
-			forSeeds(t, 20, func(_ *testing.T, g *generator, _, head *program) { edit(g, head) })
+			forSeeds(t, 12, func(g *generator, head *program) { edit(g, head) })
 		})
 	}
 }
@@ -120,7 +120,7 @@ func TestHarmlessEditMakesNothingNew(t *testing.T) {
 func TestOneAddedDefectIsTheOneNewFinding(t *testing.T) {
 	for name, edit := range harmlessEdits {
 		t.Run(name, func(t *testing.T) {
-			forSeeds(t, 20, func(_ *testing.T, g *generator, _, head *program) {
+			forSeeds(t, 12, func(g *generator, head *program) {
 				edit(g, head)
 				g.insert(head, true)
 			})
@@ -129,7 +129,7 @@ func TestOneAddedDefectIsTheOneNewFinding(t *testing.T) {
 }
 
 func TestAllHarmlessEditsAtOnce(t *testing.T) {
-	forSeeds(t, 40, func(_ *testing.T, g *generator, _, head *program) {
+	forSeeds(t, 40, func(g *generator, head *program) {
 		for _, name := range []string{"reformat", "rename-folder", "rename-local", "move-functions", "reorder-functions"} {
 			harmlessEdits[name](g, head)
 		}

@@ -53,7 +53,7 @@ func cFunctionName(header []token) string {
 			}
 			// A name in capitals is a macro: an attribute if a real name follows,
 			// else one like TEST(suite, name), which its arguments tell apart.
-			if word := header[start-1].text; word != strings.ToUpper(word) {
+			if word := header[start-1].text; word != strings.ToUpper(word) || qualifiedName(header[:start]) != word {
 				return qualifiedName(header[:start])
 			}
 			name = joinTokens(header[start-1 : i+1])
