@@ -104,10 +104,12 @@ func TestInBrowser(t *testing.T) {
 	b.Click("#more")
 	b.Click(last + " summary")
 	b.Expect(last+" mark", "lookup")
+	b.Open(large + "?q=key129.")
+	b.Expect(".message", "Possible null pointer dereference: key129.")
 	b.Open(large + last)
 	b.Expect(last+" mark", "lookup")
 
-	// Markup stays text, also in a body that the script fills in.
+	// Markup stays text, also in a finding that the script fills in.
 	b.Open(save(t, webtest.WithMarkup()))
 	b.Click("#more")
 	b.Press("jn")

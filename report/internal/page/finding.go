@@ -25,7 +25,7 @@ type finding struct {
 	ID       string // of its element
 	Blocks   bool
 	Open     bool
-	Deferred bool // its body is parsed only when it is opened
+	Deferred bool // a browser parses it only when it is listed
 	Variants string
 	Rule     *rule
 	Comment  string // that suppresses it

@@ -19,7 +19,7 @@ const (
 	openFindings = 20
 
 	// eagerFindings is the number of findings that a browser lays out at once.
-	// The bodies of the others lie in noscript elements, which it passes over
+	// The others lie in noscript elements, which it passes over
 	// as text, and which are ordinary content where there is no script.
 	eagerFindings = 100
 )

@@ -120,7 +120,7 @@ func Large(n int) *diffgate.Result {
 const Markup = `"'></noscript></title></textarea></pre><img class="injected" src=x onerror=console.error(1)><script class="injected">console.error(2)</script>`
 
 // WithMarkup returns a result that has Markup in every text, and a script for
-// every address. It has enough findings for the body of the last to be deferred.
+// every address. It has enough findings for the last to be deferred.
 func WithMarkup() *diffgate.Result {
 	const m, script = Markup, "javascript:console.error(3)//https://example.com"
 	r := &diffgate.Result{

@@ -43,7 +43,7 @@ class FindingList {
   /** @param {HTMLFormElement} form */
   constructor(form) {
     this.form = form;
-    this.all = /** @type {HTMLDetailsElement[]} */ ([...document.querySelectorAll("details.finding")]);
+    this.all = /** @type {HTMLElement[]} */ ([...document.querySelectorAll(".finding")]);
     this.more = /** @type {HTMLElement} */ (document.getElementById("more"));
     this.status = /** @type {HTMLElement} */ (document.getElementById("shown"));
     this.matching = this.all;
@@ -64,7 +64,7 @@ class FindingList {
     });
     // The event does not bubble.
     document.addEventListener("toggle", ({ target }) => {
-      if (target instanceof HTMLDetailsElement && target.open) fill(target);
+      if (target instanceof Element && target.matches(".about")) explain(target);
     }, true);
     this.filter();
   }
@@ -96,7 +96,7 @@ class FindingList {
     this.limit = limit;
     const listed = new Set(this.matching.slice(0, limit));
     for (const finding of this.listed) finding.classList.toggle("later", !listed.has(finding));
-    for (const finding of listed) finding.classList.remove("later");
+    for (const finding of listed) show(finding);
     this.listed = [...listed];
 
     const total = this.all.length.toLocaleString("en");
@@ -108,14 +108,13 @@ class FindingList {
 
   /**
    * Lists and unfolds a finding, wherever it lies and whatever the filters say.
-   * @param {HTMLDetailsElement} finding
+   * @param {HTMLElement} finding
    */
   reveal(finding) {
     if (!this.matching.includes(finding)) this.clear();
     if (!this.listed.includes(finding)) this.listed.push(finding);
-    finding.classList.remove("later");
-    finding.open = true;
-    fill(finding);
+    show(finding);
+    finding.firstElementChild?.setAttribute("open", "");
   }
 }
 
@@ -127,7 +126,7 @@ class FindingList {
  */
 function matches(finding, name, value) {
   if (name === "q") {
-    const text = finding.firstElementChild?.textContent?.toLowerCase() ?? "";
+    const text = `${finding.dataset.text} ${finding.dataset.rule}`.toLowerCase();
     return value.toLowerCase().split(/\s+/).every((word) => text.includes(word));
   }
   const own = finding.dataset[name] ?? "";
@@ -135,14 +134,21 @@ function matches(finding, name, value) {
 }
 
 /**
- * Gives an unfolded element the content that was held back to keep the page quick.
- * @param {HTMLDetailsElement} details
+ * Shows a finding, whose content may have been held back to keep the page quick.
+ * @param {HTMLElement} finding
  */
-function fill(details) {
-  const deferred = details.querySelector(":scope > noscript");
-  if (deferred) deferred.outerHTML = deferred.textContent ?? ""; // markup that the server escaped
+function show(finding) {
+  finding.classList.remove("later");
+  const deferred = finding.querySelector(":scope > noscript");
+  if (deferred) finding.innerHTML = deferred.textContent ?? ""; // the page's own markup, escaped as all else
+}
 
-  const link = details.matches(".about") && details.querySelector(":scope > a");
+/**
+ * Puts a rule's explanation, which the page has once, in place of a finding's link to it.
+ * @param {Element} about
+ */
+function explain(about) {
+  const link = about.querySelector(":scope > a");
   const explanation = link && document.querySelector(`${link.getAttribute("href")} .explanation`);
   if (link && explanation) link.replaceWith(explanation.cloneNode(true));
 }
@@ -208,7 +214,7 @@ function onKey(event, list) {
     }
     case "o":
       if (!current) return;
-      current.open = !current.open;
+      current.firstElementChild?.toggleAttribute("open");
       current.querySelector("summary")?.focus();
       break;
     case "/":

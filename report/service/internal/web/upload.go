@@ -69,7 +69,7 @@ func (s *server) upload(w http.ResponseWriter, r *request) error {
 	if err != nil {
 		return refuse(http.StatusBadRequest, "%.500s", strings.Replace(err.Error(), "upgrade diffgate", "upgrade diffgate-server", 1))
 	}
-	upload := store.Upload{Repo: r.repo, Branch: cmp.Or(r.param("branch"), branchOf(result.Head)), PullRequest: pullRequest, Result: result}
+	upload := store.Upload{Repo: r.repo, Branch: cmp.Or(r.param("branch"), result.Head.Ref, noBranch), PullRequest: pullRequest, Result: result}
 	if err := check(upload); err != nil {
 		return err
 	}
@@ -125,16 +125,6 @@ func (s *server) receive(to io.Writer, w http.ResponseWriter, r *request) (size 
 		return size, err
 	}
 	return 0, refuse(http.StatusBadRequest, "the body is damaged or cut short: %v", err)
-}
-
-// branchOf returns the branch that a head was named by, which may have been
-// another kind of revision.
-func branchOf(head diffgate.Revision) string {
-	isCommit := len(head.Ref) >= 7 && strings.HasPrefix(head.Commit, head.Ref)
-	if head.Ref == "" || isCommit || strings.ContainsAny(head.Ref, "~^") {
-		return noBranch
-	}
-	return strings.TrimPrefix(head.Ref, "refs/heads/")
 }
 
 func check(u store.Upload) error {
