@@ -1,6 +1,7 @@
 package compdb
 
 import (
+	"cmp"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -33,7 +34,8 @@ type Relocator struct {
 	// Pinned says that paths in Home stay absolute even inside Root.
 	Pinned bool
 
-	realDirs map[string]string
+	realDirs    map[string]string
+	precompiled map[string]string // the headers that entries compile, by base name
 }
 
 const (
@@ -45,6 +47,12 @@ const (
 // path, and holds one of several commands that differ only as those for a
 // static and a shared library do.
 func (r *Relocator) Commands(entries []Entry) ([]Command, error) {
+	r.precompiled = map[string]string{}
+	for _, entry := range entries {
+		if strings.HasPrefix(filepath.Ext(entry.File), ".h") {
+			r.precompiled[filepath.Base(entry.File)] = r.Locate(r.absolute(r.Home, entry.Directory), entry.File)
+		}
+	}
 	var commands []Command
 	for _, entry := range entries {
 		command, ok, err := r.command(entry)
@@ -104,7 +112,8 @@ func (r *Relocator) command(entry Entry) (command Command, ok bool, err error) {
 		case flag.concernsOutput() || flag.isInput() || flag.Name == entry.File:
 			continue
 		case flag.IsForcedInclude() && !exists(r.absolute(dir, flag.Value)):
-			// The compiler finds it in the search path.
+			// It lies in the search path, or, with Meson, only its precompiled form does.
+			flag.Value = Operand(cmp.Or(r.precompiled[flag.Value], flag.Value))
 		case flag.IsPath():
 			flag.Value = Operand(r.Locate(dir, flag.Value))
 		case flag.Name == "-D":

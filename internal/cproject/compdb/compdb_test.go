@@ -84,6 +84,17 @@ func TestCommandsMergesOnlyTwins(t *testing.T) {
 	}
 }
 
+func TestAPrecompiledHeaderIsReadAsText(t *testing.T) {
+	r, _ := newRoot(t)
+	got, err := r.Commands([]Entry{
+		{File: "../a.c", Arguments: Split("cc -include all.h ../a.c")},
+		{File: "../pch/all.h", Arguments: Split("cc -o all.h.gch ../pch/all.h")},
+	})
+	if err != nil || len(got) != 1 || !slices.Equal(got[0].Flags, []string{"-include", "pch/all.h"}) {
+		t.Errorf("got %+v, %v", got, err)
+	}
+}
+
 func TestBadResponseFiles(t *testing.T) {
 	r, _ := newRoot(t)
 	for name, want := range map[string]string{"gone.rsp": "is missing", "loop.rsp": "names itself", "../../private": "outside"} {
