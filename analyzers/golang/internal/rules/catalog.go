@@ -63,7 +63,7 @@ func catalog(unchecked []string) (all []*Rule) {
 	add(Rule{}, newErrcheck(unchecked), ineffassign.Analyzer)
 	add(Rule{bad: exitzero.Bad, good: exitzero.Good}, exitzero.Analyzer)
 	add(Rule{bad: lostwrite.Bad, good: lostwrite.Good}, lostwrite.Analyzer)
-	add(Rule{bad: unwaited.Bad, good: unwaited.Good}, unwaited.Analyzer)
+	add(Rule{bad: unwaited.Bad, good: unwaited.Good, optional: true}, unwaited.Analyzer)
 	addStaticcheck(Rule{linters: []string{"staticcheck"}}, staticcheck.Analyzers...)
 	addStaticcheck(Rule{linters: []string{"unused", "deadcode", "varcheck", "structcheck"}}, unused.Analyzer)
 
