@@ -47,7 +47,7 @@ func (p *Project) built(ctx context.Context, pass *diffgate.Pass, tree *diffgate
 		if !ok {
 			data, ok = pass.Load(key)
 		}
-		if db := new(database); ok && gob.NewDecoder(bytes.NewReader(data)).Decode(db) == nil {
+		if db := (&database{key: key}); ok && gob.NewDecoder(bytes.NewReader(data)).Decode(db) == nil {
 			return db, nil
 		}
 	}
@@ -67,7 +67,7 @@ func (p *Project) built(ctx context.Context, pass *diffgate.Pass, tree *diffgate
 	if err := gob.NewEncoder(&data).Encode(db); err != nil {
 		return nil, err
 	}
-	p.builds[key] = data.Bytes()
+	p.builds[key], db.key = data.Bytes(), key
 	pass.Store(key, data.Bytes())
 	return db, nil
 }

@@ -20,23 +20,26 @@ type builder struct {
 	included   map[string]bool // by some source
 	otherSides []bool          // for each command: only the other side has its file
 
+	unaffected map[string]*Source // the other side's, by path
 	flagSets   map[string]*flagSet
 	searches   map[string]*search
 	knownLeads map[leadKey][]lead
 	byBase     map[string][]string
 	cgoDirs    map[string]bool
+	digests    []byte // of the source under way
 }
 
-func newSide(project *Project, pass *diffgate.Pass, db *database, extra []string) (*Side, error) {
+func newSide(project *Project, pass *diffgate.Pass, db *database, extra []string, like *Side) (*Side, error) {
 	if db == nil {
 		db = &database{}
 	}
 	side := &Side{project: project, pass: pass, db: db}
-	side.files = &files{tree: pass.Tree, db: db, scans: &project.scans, known: map[string]*file{}}
+	side.files = &files{tree: pass.Tree, db: db, scans: &project.scans, known: map[string]*file{}, seen: map[*file]bool{}}
 	b := &builder{
 		Side: side, extra: extra, included: map[string]bool{}, flagSets: map[string]*flagSet{},
 		searches: map[string]*search{}, knownLeads: map[leadKey][]lead{}, cgoDirs: map[string]bool{},
 	}
+	b.drawOn(like)
 	b.addListed()
 	b.addUnlisted()
 	b.addHeaders()
@@ -59,7 +62,10 @@ func (b *builder) addListed() {
 			b.otherSides[i] = isChanged(b.pass, command.Path)
 			continue
 		}
-		source := b.source(file, command)
+		source := b.reuse(command)
+		if source == nil {
+			source = b.source(file, command)
+		}
 		if repeats[command.Path]++; repeats[command.Path] > 1 {
 			source.ID += "#" + strconv.Itoa(repeats[command.Path])
 		}
@@ -118,6 +124,10 @@ func (b *builder) outermost(isKind func(string) bool, isCXX func(*file) bool) []
 			continue
 		}
 		if file := b.files.find(name); file != nil {
+			if same := b.unaffected[name]; same != nil && !b.HasDatabase() && IsSource(name) {
+				candidates = append(candidates, same)
+				continue
+			}
 			source := b.source(file, b.guess(file, isCXX(file)))
 			source.Guessed = b.HasDatabase()
 			source.Key = cache.NewKey("guessed").Add(source.Key, strconv.FormatBool(source.Guessed)).String()
@@ -153,10 +163,10 @@ func (b *builder) source(file *file, command compdb.Command) *Source {
 		ID: command.Path, Path: command.Path, CXX: command.CXX, Compiler: command.Compiler, Flags: flags,
 		closure: set.search.closure(file, set),
 	}
-	digests := make([]string, len(source.closure.files))
-	source.Files = make([]string, 0, len(digests))
-	for i, member := range source.closure.files {
-		digests[i] = member.digest
+	b.digests = b.digests[:0]
+	source.Files = make([]string, 0, len(source.closure.files))
+	for _, member := range source.closure.files {
+		b.digests = append(b.digests, member.digest...)
 		if member.path != "" {
 			source.Files = append(source.Files, member.path)
 		}
@@ -169,7 +179,7 @@ func (b *builder) source(file *file, command compdb.Command) *Source {
 	source.Key = cache.NewKey("translation unit").
 		Add("compiler", filepath.Base(command.Compiler), strconv.FormatBool(command.CXX)).
 		Add("flags", set.portable...).
-		Add("files", digests...).
+		Add("files", string(b.digests)).
 		String()
 	return source
 }

@@ -98,8 +98,10 @@ func (c *closure) add(files ...*file) {
 	}
 }
 
+// start begins a closure, which ends the one before.
 func (s *search) start(source *file) *closure {
-	c := &closure{dirs: s.dirs, seen: map[*file]bool{}, spellings: map[string]int{}}
+	clear(s.files.seen)
+	c := &closure{dirs: s.dirs, seen: s.files.seen, spellings: map[string]int{}}
 	c.add(source)
 	return c
 }
@@ -145,6 +147,7 @@ func (s *search) closure(source *file, flags *flagSet) *closure {
 		}
 		follow()
 	}
+	c.seen, c.spellings = nil, nil
 	return c
 }
 

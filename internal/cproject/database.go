@@ -39,6 +39,7 @@ type database struct {
 	// any file, so the result holds for one tree only.
 	Volatile bool
 
+	key    string // of a build
 	name   string // for people
 	pinned string // a build folder that git does not ignore, ending in a slash
 }

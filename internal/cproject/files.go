@@ -2,6 +2,7 @@ package cproject
 
 import (
 	"cmp"
+	"crypto/sha256"
 	"os"
 	"path"
 	"path/filepath"
@@ -24,7 +25,7 @@ type file struct {
 	name   string // as it is reached: relative to the root, or absolute
 	path   string // in the tree, after symbolic links; empty if it is not the tree's
 	id     string
-	digest string // stands for the file in a key
+	digest []byte // stands for the file in a key
 	size   int64
 
 	ignored bool
@@ -38,6 +39,7 @@ type files struct {
 	db    *database
 	scans *scans
 	known map[string]*file // nil for a name that is none
+	seen  map[*file]bool   // by the closure under way
 	err   error            // the first file that could not be read
 }
 
@@ -64,7 +66,8 @@ func (f *files) open(name string) *file {
 	if filepath.IsAbs(name) {
 		label = filepath.Base(name)
 	}
-	found.digest = label + "\x00" + found.path + "\x00" + found.id
+	digest := sha256.Sum256([]byte(label + "\x00" + found.path + "\x00" + found.id))
+	found.digest = digest[:20]
 	return found
 }
 

@@ -13,8 +13,9 @@
 //
 // A source's key covers its flags and its include closure. The closure comes
 // from a scan of the directives (closure.go) and not from a preprocessor, so it
-// needs no tool and no files on disk. It is computed anew for each side, which
-// is how a header that shadows another is noticed.
+// needs no tool and no files on disk. It is computed anew for each side,
+// which is how a header that shadows another is noticed, unless the change only
+// edits files (reuse.go).
 package cproject
 
 import (
@@ -50,6 +51,7 @@ type Project struct {
 	scans     scans
 	databases memo[*diffgate.Tree, *database]
 	sides     memo[sideKey, *Side]
+	heads     sync.Map // the sides that are ready, for their bases to draw on
 	compilers memo[string, *Compiler]
 	building  sync.Mutex        // one build at a time, so that the second may reuse the first
 	builds    map[string][]byte // encoded, by key
@@ -68,14 +70,22 @@ func New(options Options) *Project {
 
 // Side returns the sources of pass.Tree.
 func (p *Project) Side(ctx context.Context, pass *diffgate.Pass) (*Side, error) {
-	return p.sides.get(sideKey{pass.Tree, strings.Join(pass.Changed, "\x00")}, func() (*Side, error) {
+	key := sideKey{pass.Tree, strings.Join(pass.Changed, "\x00")}
+	return p.sides.get(key, func() (*Side, error) {
 		p.scans.load(pass)
 		defer p.scans.store(pass)
 		db, err := p.database(ctx, pass)
 		if err != nil {
 			return nil, err
 		}
-		return newSide(p, pass, db, nil)
+		headKey := sideKey{pass.Head, key.changed}
+		head, _ := p.heads.Load(headKey)
+		like, _ := head.(*Side)
+		side, err := newSide(p, pass, db, nil, like)
+		if err == nil && key == headKey {
+			p.heads.Store(key, side)
+		}
+		return side, err
 	})
 }
 

@@ -177,6 +177,25 @@ func TestClosureCoversTheCompilers(t *testing.T) {
 	}
 }
 
+// A base that draws on its head has the keys that it would have had alone.
+func TestReuseChangesNoKey(t *testing.T) {
+	base := files{"a.c": `#include "x.h"`, "b.c": `#include "y.h"`, "include/x.h": `#include "z.h"`, "include/y.h": "int y;", "include/z.h": "int z;"}
+	for _, listed := range [][]string{nil, {"a.c", "b.c"}} {
+		repo := testkit.NewChange(t, base, files{"include/x.h": "int x;"})
+		if listed != nil {
+			ctest.WriteDatabase(t, repo, "cc", listed...)
+		}
+		drawn := look(t, repo, cproject.Options{}, t.TempDir()).sides[diffgate.SideBase]
+		repo.Git("checkout", "-q", "main")
+		alone := look(t, repo, cproject.Options{}, t.TempDir()).sides[diffgate.SideHead]
+		for _, id := range []string{"a.c", "b.c"} {
+			if drawn[id].Key != alone[id].Key {
+				t.Errorf("%s, with a database of %q: the keys differ", id, listed)
+			}
+		}
+	}
+}
+
 func TestKeysHoldNoLocation(t *testing.T) {
 	key := func(generated string) string {
 		repo := testkit.NewChange(t, files{"a.c": "int a;", "include/x.h": "int x;"}, files{"a.c": `#include "config.h"`})

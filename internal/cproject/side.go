@@ -67,6 +67,6 @@ func (s *Side) With(args []string) (*Side, error) {
 	}
 	return s.widened.get(strings.Join(extra, "\x00"), func() (*Side, error) {
 		defer s.project.scans.store(s.pass)
-		return newSide(s.project, s.pass, s.db, extra)
+		return newSide(s.project, s.pass, s.db, extra, nil)
 	})
 }
