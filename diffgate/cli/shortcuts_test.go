@@ -81,7 +81,7 @@ func TestShortcutsNeverChangeTheAnswer(t *testing.T) {
 	commit(len(names))
 	cache, parts, seen := t.TempDir(), t.TempDir(), 0
 	for step := range 12 {
-		commit(1 + random.IntN(3))
+		commit(2 + random.IntN(5))
 		check := []string{"check", "--base", "HEAD~1", "--format", "json"}
 		want := changes(gate(t, append(check, "--all", "--no-cache", "--jobs", "1")...).result(t))
 		merge := []string{"merge", "--format", "json"}
