@@ -190,6 +190,17 @@ func TestKilledUnitIsTriedOnceMore(t *testing.T) {
 	want(t, check(t, repo, diffgate.Options{Analyzers: misbehaving(diffgate.SideHead, 2, killed)}), "error")
 }
 
+func TestAccidentAtTheBaseExcusesNothing(t *testing.T) {
+	repo := distantChange(t)
+	for failure, expected := range map[diffgate.Failure]string{
+		{Kind: diffgate.FailureKilled, Message: "out of time"}:             "error",
+		{Kind: diffgate.FailureBroken, Message: "No space left on device"}: "error",
+		{Kind: diffgate.FailureBroken, Message: "undefined: x"}:            "pass",
+	} {
+		want(t, check(t, repo, diffgate.Options{Analyzers: misbehaving(diffgate.SideBase, 2, diffgate.Outcome{Failure: &failure})}), expected)
+	}
+}
+
 func TestFindingThatTheBaseMissedByChanceIsNotBlamed(t *testing.T) {
 	repo, cache := distantChange(t), t.TempDir()
 	flaky := misbehaving(diffgate.SideBase, 1, diffgate.Outcome{})

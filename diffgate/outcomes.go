@@ -118,7 +118,7 @@ func (t *task) analyze(ctx context.Context, pass *Pass, tool string, units []*Un
 		t.session.advance(1, 0)
 	}
 	err := pass.guard(func() error { return t.analyzer.Analyze(ctx, pass, slices.Clone(units)) })
-	err = cmp.Or(err, errors.New("the analyzer gave no answer"))
+	err = cmp.Or(err, errors.New(noAnswer))
 	for _, unit := range units {
 		if outcomes[unit] == nil {
 			pass.Report(unit, Outcome{Failure: &Failure{Kind: FailureBroken, Message: pass.Tree.Scrub(err.Error())}})

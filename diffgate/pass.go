@@ -86,7 +86,7 @@ func (p *Pass) guard(run func() error) (err error) {
 	defer func() {
 		if cause := recover(); cause != nil {
 			p.Logf("%s", debug.Stack())
-			err = fmt.Errorf("the analyzer crashed: %v (--verbose shows where)", cause)
+			err = fmt.Errorf("%s: %v (--verbose shows where)", crashed, cause)
 		}
 	}()
 	return run()

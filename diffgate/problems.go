@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 )
 
 // problems says what could not be analysed and whether that blocks. hasGap
@@ -67,7 +68,11 @@ func problemOf(report *unitReport, side Side, failure *Failure, isOld bool, poli
 		Preexisting: side == SideHead && isOld,
 	}
 	isExcused := failure.Kind == FailureParser && isOld
-	problem.Blocking = side == SideHead && report.Affected && (!isExcused || policy.FailOnAnyFailure)
+	problem.Blocking = report.Affected && (!isExcused || policy.FailOnAnyFailure)
+	if side == SideBase {
+		// A change may repair the base's code, but no accident may excuse its findings.
+		problem.Blocking = failure.isAccident() && len(report.Head.Findings) > 0
+	}
 	if !problem.Blocking {
 		return problem
 	}
@@ -84,6 +89,21 @@ func problemOf(report *unitReport, side Side, failure *Failure, isOld bool, poli
 	problem.Remedy = allow
 	return problem
 }
+
+// isAccident reports whether the machine or the tool failed, not the code.
+func (f *Failure) isAccident() bool {
+	message := strings.ToLower(f.Message)
+	return f.Kind == FailureKilled || slices.ContainsFunc([]string{
+		crashed, noAnswer, cannotLayOut, "no space left", "quota exceeded", "cannot allocate memory", "out of memory", "too many open files",
+	}, func(sign string) bool { return strings.Contains(message, sign) })
+}
+
+// The gate's own words for accidents.
+const (
+	crashed      = "the analyzer crashed"
+	noAnswer     = "the analyzer gave no answer"
+	cannotLayOut = "cannot lay out a tree"
+)
 
 // oldFailures returns the units whose failure at the head the base has too.
 func (p *pairing) oldFailures() map[*unitReport]bool {

@@ -96,15 +96,21 @@ func (t *Tree) Root() string { return t.snapshot.Root() }
 // be the work tree itself, so nothing may be written there.
 func (t *Tree) Dir(ctx context.Context, files ...string) (string, error) {
 	dir, err := t.snapshot.Dir(ctx, files)
-	if err != nil {
-		return "", fmt.Errorf("cannot lay out a tree: %w; free some space or point TMPDIR elsewhere", err)
+	return dir, layoutError(err)
+}
+
+func layoutError(err error) error {
+	if err == nil {
+		return nil
 	}
-	return dir, nil
+	return fmt.Errorf("%s: %w; free some space or point TMPDIR elsewhere", cannotLayOut, err)
 }
 
 // CopyTo lays the tree out in a folder of the caller's, for a tool that
 // writes among the sources.
-func (t *Tree) CopyTo(ctx context.Context, dir string) error { return t.snapshot.CopyTo(ctx, dir) }
+func (t *Tree) CopyTo(ctx context.Context, dir string) error {
+	return layoutError(t.snapshot.CopyTo(ctx, dir))
+}
 
 // Rel turns a path that a tool printed, absolute or relative to Dir, into the
 // tree's. It reports false for a path outside the tree.

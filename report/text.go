@@ -139,6 +139,8 @@ func (t *terminal) problem(p *diffgate.Problem) {
 	switch {
 	case len(p.Units) == 0:
 		t.labelled(style, label, "%s could not run", analyzer)
+	case p.Side == diffgate.SideBase && p.Blocking:
+		t.labelled(style, label, "%s could not analyse the base of %s", analyzer, unitNames(p.Units))
 	case p.Side == diffgate.SideBase:
 		t.labelled(style, label, "%s could not analyse the base of %s, so only added lines were judged there", analyzer, unitNames(p.Units))
 	case p.Preexisting:
@@ -155,7 +157,7 @@ func (t *terminal) problem(p *diffgate.Problem) {
 	if p.Command != "" && p.Blocking {
 		t.detail("reproduce", "%s", p.Command)
 	}
-	if p.Remedy != "" && p.Side == diffgate.SideHead {
+	if p.Remedy != "" && (p.Blocking || p.Side == diffgate.SideHead) {
 		t.detail("remedy", "%s", p.Remedy)
 	}
 }

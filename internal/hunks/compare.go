@@ -2,8 +2,8 @@ package hunks
 
 import (
 	"bytes"
+	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"os"
 	"path"
@@ -43,7 +43,7 @@ func Compare(ctx context.Context, pairs []Texts) ([]Diff, error) {
 					return nil, err
 				}
 			}
-			if err := errors.Join(write(dir, "a", i, before), write(dir, "b", i, after)); err != nil {
+			if err := cmp.Or(write(dir, "a", i, before), write(dir, "b", i, after)); err != nil {
 				return nil, fmt.Errorf("cannot compare files: %w; free some space or point TMPDIR elsewhere", err)
 			}
 		}
