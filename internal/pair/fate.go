@@ -91,8 +91,8 @@ func (s *site) isReplacedIn(other *scope) bool {
 			if s.scope.count(previous) == 1 || other.file.code(i-2) == s.file.code(s.statement-2) {
 				return false
 			}
-		} else if other.count(code) > s.scope.count(code) && len(ours)+len(theirs) > 0 {
-			replaced = replaced || float64(common(ours, theirs)) >= mostly*float64(max(min(len(ours), len(theirs)), 1))
+		} else if other.count(code) > s.scope.count(code) {
+			replaced = replaced || float64(common(ours, theirs)) >= mostly*float64(max(len(ours), 1))
 		}
 	}
 	return replaced

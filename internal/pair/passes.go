@@ -129,14 +129,17 @@ func moved(b, h *site) float64 {
 	if b.stays() || h.stays() || !sameStatement(b, h) || namesAnotherThing(b, h) || b.isReplaced() || h.isReplaced() {
 		return 0
 	}
+	// Nobody writes a long statement twice by chance, so it needs less around it.
+	const long = 60
+	isLong := len(b.code()) >= long && b.code() == h.code()
 	if sameFunction(b.scope, h.scope) {
-		if around := surroundings(b, h, false); around >= mostly || sameGuard(b, h) && !b.PathEnd {
+		if around := surroundings(b, h, false); around >= mostly || isLong || sameGuard(b, h) && !b.PathEnd {
 			return 1 + around + closeness(b, h)
 		}
 		return 0
 	}
 	// Neighbours that stay behind are no sign of a move, however common they are.
-	if around := surroundings(b, h, true); around >= mostly && sameWording(b, h) {
+	if around := surroundings(b, h, true); (around >= mostly || isLong && around > 0) && sameWording(b, h) {
 		return around + closeness(b, h)
 	}
 	return 0
