@@ -1,1 +1,2 @@
 fail-on: note
+go: {tags: [bench]}

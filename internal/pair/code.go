@@ -244,7 +244,10 @@ func sharedNeighbours(a, b spot, onlyMoved bool) float64 {
 	renamable := sameFunction(a.scope, b.scope)
 	same := func(ours, theirs int) bool {
 		x, y := spot{a.scope, ours}, spot{b.scope, theirs}
-		return (a.file.code(ours) == b.file.code(theirs) || renamable && sameButForNames(x, y)) && !(onlyMoved && (x.staysBehind() || y.staysBehind()))
+		if onlyMoved {
+			return !x.staysBehind() && !y.staysBehind() && adapted(x, y)
+		}
+		return a.file.code(ours) == b.file.code(theirs) || renamable && sameButForNames(x, y)
 	}
 	shared := 0
 	count := func(ours, theirs []int) {
@@ -267,6 +270,17 @@ func sharedNeighbours(a, b spot, onlyMoved bool) float64 {
 	// The shorter side sets the measure, since an extracted function keeps few
 	// neighbours. Of two full matches, the longer is a little better.
 	return float64(shared)/float64(max(min(ours, theirs), 1)) + float64(shared)/1000
+}
+
+// adapted reports whether a statement is another one, fitted to a new function:
+// it makes the same calls, with mostly the same tokens.
+func adapted(a, b spot) bool {
+	if a.file.code(a.statement) == b.file.code(b.statement) {
+		return true
+	}
+	ours, theirs := significant(a.file.Statements[a.statement].Tokens()), significant(b.file.Statements[b.statement].Tokens())
+	return float64(2*common(ours, theirs)) >= alike*float64(max(len(ours)+len(theirs), 1)) &&
+		slices.Equal(callees(a.file, a.statement), callees(b.file, b.statement))
 }
 
 // lineSurroundings serves findings on comments and blank lines.
