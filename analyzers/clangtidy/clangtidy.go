@@ -51,10 +51,6 @@ func New(project *cproject.Project, options Options) *diffgate.Analyzer {
 }
 
 func (a *analyzer) side(ctx context.Context, pass *diffgate.Pass) (*cproject.Side, error) {
-	side, err := a.project.Side(ctx, pass)
-	if err != nil {
-		return nil, err
-	}
 	var extra []string
 	for _, arg := range a.options.Args {
 		switch option, value := splitOption(arg); option {
@@ -64,7 +60,7 @@ func (a *analyzer) side(ctx context.Context, pass *diffgate.Pass) (*cproject.Sid
 			return nil, fmt.Errorf("c.clang-tidy.args has %s, but diffgate chooses clang-tidy's input and output itself and edits no file; remove it", arg)
 		}
 	}
-	return side.With(extra)
+	return a.project.SideWith(ctx, pass, extra)
 }
 
 func splitOption(arg string) (option, value string) {

@@ -37,16 +37,8 @@ func New(project *cproject.Project, options Options) *diffgate.Analyzer {
 	}
 }
 
-func (a *analyzer) side(ctx context.Context, pass *diffgate.Pass) (*cproject.Side, error) {
-	side, err := a.project.Side(ctx, pass)
-	if err != nil {
-		return nil, err
-	}
-	return side.With(a.options.Args)
-}
-
 func (a *analyzer) units(ctx context.Context, pass *diffgate.Pass) ([]*diffgate.Unit, error) {
-	side, err := a.side(ctx, pass)
+	side, err := a.project.SideWith(ctx, pass, a.options.Args)
 	if err != nil {
 		return nil, err
 	}
@@ -65,7 +57,7 @@ func (a *analyzer) tool(ctx context.Context, pass *diffgate.Pass) (string, error
 }
 
 func (a *analyzer) analyze(ctx context.Context, pass *diffgate.Pass, units []*diffgate.Unit) error {
-	side, err := a.side(ctx, pass)
+	side, err := a.project.SideWith(ctx, pass, a.options.Args)
 	if err != nil {
 		return err
 	}

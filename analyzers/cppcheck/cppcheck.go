@@ -57,16 +57,8 @@ func New(project *cproject.Project, options Options) *diffgate.Analyzer {
 	}
 }
 
-func (a *analyzer) side(ctx context.Context, pass *diffgate.Pass) (*cproject.Side, error) {
-	side, err := a.project.Side(ctx, pass)
-	if err != nil {
-		return nil, err
-	}
-	return side.With(a.options.Args)
-}
-
 func (a *analyzer) units(ctx context.Context, pass *diffgate.Pass) ([]*diffgate.Unit, error) {
-	side, err := a.side(ctx, pass)
+	side, err := a.project.SideWith(ctx, pass, a.options.Args)
 	if err != nil {
 		return nil, err
 	}
@@ -128,7 +120,7 @@ func (a *analyzer) analyze(ctx context.Context, pass *diffgate.Pass, units []*di
 	if r.program, err = cproject.FindTool(a.options.Program); err != nil {
 		return err
 	}
-	if r.side, err = a.side(ctx, pass); err != nil {
+	if r.side, err = a.project.SideWith(ctx, pass, a.options.Args); err != nil {
 		return err
 	}
 	if r.layout, err = r.side.Layout(ctx); err != nil {

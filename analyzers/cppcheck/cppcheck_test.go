@@ -147,6 +147,11 @@ func TestALostFileIsNeverClean(t *testing.T) {
 	}
 }
 
+func TestARemovedHeaderBlocks(t *testing.T) {
+	repo := testkit.NewChange(t, files{"a.c": "#include \"config.h\"\n#include \"x.h\"\n", "include/x.h": "int x;\n"}, files{"include/x.h": ""})
+	ctest.WantBlocked(t, check(t, repo, Options{}), "removes include/x.h")
+}
+
 func TestAnOldParserLimitIsNamed(t *testing.T) {
 	result := check(t, testkit.NewChange(t, files{"a.c": hard}, files{"a.c": clean + hard}), Options{})
 	if result.Verdict != diffgate.VerdictPass || len(result.Problems) == 0 || !result.Problems[0].Preexisting {

@@ -22,6 +22,13 @@ var defaultArgs = []string{"--enable=warning,portability", "--inline-suppr"}
 const maxConfigurations = "--max-configs=64"
 
 func (r *runner) source(ctx context.Context, source *cproject.Source) diffgate.Outcome {
+	if source.Removed != "" {
+		return diffgate.Outcome{Failure: &diffgate.Failure{
+			Kind:    diffgate.FailureBroken,
+			Message: "the change removes " + source.Removed + ", which is still included",
+			Remedy:  "remove the #include or restore the header; if the build now generates it, set c.configure or c.build",
+		}}
+	}
 	if !r.side.HasDatabase() {
 		return r.everyConfiguration(ctx, source)
 	}

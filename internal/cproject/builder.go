@@ -47,7 +47,7 @@ func newSide(project *Project, pass *diffgate.Pass, db *database, extra []string
 		return nil, fmt.Errorf("cannot read the C sources: %w", err)
 	}
 	slices.SortFunc(side.Sources, func(a, b *Source) int { return strings.Compare(a.ID, b.ID) })
-	b.noticeDeletedHeaders()
+	b.markRemovedHeaders()
 	b.noticeAnchors()
 	return side, nil
 }
@@ -184,23 +184,26 @@ func (b *builder) source(file *file, command compdb.Command) *Source {
 	return source
 }
 
-// noticeDeletedHeaders tells of an include whose header the change removes.
-// With a database that is an error of the compiler's.
-func (b *builder) noticeDeletedHeaders() {
+// markRemovedHeaders marks the sources that include a header which the change
+// removes. Without a database no compiler says so, and any other missing
+// header may just be one that a build generates.
+func (b *builder) markRemovedHeaders() {
 	if b.HasDatabase() || b.pass.Tree != b.pass.Head {
 		return
 	}
-	deleted := map[string]string{}
+	removed := map[string]string{}
 	for _, name := range b.pass.Changed {
-		if isIncludable(name) && b.files.find(name) == nil {
-			deleted[path.Base(name)] = name
+		becameTemplate := b.files.find(name+".in") != nil || b.files.find(name+".cmake") != nil
+		if isIncludable(name) && b.files.find(name) == nil && !becameTemplate {
+			removed[path.Base(name)] = name
 		}
 	}
-	for _, source := range b.Sources {
+	for _, source := range slices.Concat(b.Sources, b.Headers) {
 		for _, name := range source.closure.missing {
-			if header := deleted[path.Base(name)]; header != "" {
-				b.pass.Noticef("the change removes %s, which %s still includes", header, source.Path)
-				delete(deleted, path.Base(name))
+			header := removed[path.Base(name)]
+			if source.Removed == "" && strings.HasSuffix("/"+header, "/"+strings.TrimLeft(path.Clean(name), "./")) && header != "" {
+				source.Removed = header
+				source.Key = cache.NewKey("removed header").Add(source.Key, header).String()
 			}
 		}
 	}

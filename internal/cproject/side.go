@@ -1,6 +1,7 @@
 package cproject
 
 import (
+	"context"
 	"errors"
 	"strings"
 	"sync"
@@ -51,6 +52,15 @@ func (s *Side) Units(settings string) []*diffgate.Unit {
 		units[i] = source.Unit(settings)
 	}
 	return units
+}
+
+// SideWith returns the sources of pass.Tree, [Side.With] a tool's arguments.
+func (p *Project) SideWith(ctx context.Context, pass *diffgate.Pass, args []string) (*Side, error) {
+	side, err := p.Side(ctx, pass)
+	if err != nil {
+		return nil, err
+	}
+	return side.With(args)
 }
 
 // With returns the side as a tool sees it that gets more arguments: those among

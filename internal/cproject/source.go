@@ -24,6 +24,10 @@ type Source struct {
 	// flags are a neighbour's.
 	Guessed bool
 
+	// Removed is a header that it includes and the change removes. It is set
+	// only where there is no database.
+	Removed string
+
 	Key   string   // covers the path, the flags and all that it could include
 	Files []string // the tree's files among those: the source, then the closest
 	Cost  int64
