@@ -25,7 +25,7 @@ func logOf(out proc.Output) string { return string(out.Stdout) + "\n" + string(o
 var ownErrors = []*regexp.Regexp{
 	regexp.MustCompile(`(?m)^[\w.]*(?:Error|Exception): .*`), // the end of a Python traceback
 	regexp.MustCompile(`(?m)^CodeChecker[\w -]*: error: (.*)`),
-	regexp.MustCompile(`(?m)^\[ERROR [^\]]*\] - (.+)`),
+	regexp.MustCompile(`(?m)^\[ERROR [^\]]*\] - (.+:\n[^\[\n].*|.+)`),
 	regexp.MustCompile(`(?m)^\[INFO [^\]]*\] - (No checkers enabled.*)`),
 	regexp.MustCompile(`(?m)^\[WARNING [^\]]*\] - (.+)`),
 	regexp.MustCompile(`(?m)^[^\[\s].*`),
@@ -35,7 +35,7 @@ var ownErrors = []*regexp.Regexp{
 func ownError(log string) string {
 	for _, pattern := range ownErrors {
 		if match := pattern.FindStringSubmatch(log); match != nil {
-			return strings.TrimSpace(match[len(match)-1])
+			return strings.Join(strings.Fields(match[len(match)-1]), " ")
 		}
 	}
 	return "it gave no reason"
