@@ -99,7 +99,8 @@ func insert(tx *sql.Tx, u Upload, run *Run, packed []byte) error {
 	}
 	b := batch{tx: tx, prepared: map[string]*sql.Stmt{}}
 	b.exec(`INSERT INTO results VALUES (?, ?)`, run.seq, packed)
-	if url := u.Result.Repository; url != "" && url != u.Repo.URL {
+	// A pull request's result may come from a fork, and must not redirect all pages' links.
+	if url := u.Result.Repository; url != "" && url != u.Repo.URL && u.PullRequest == 0 {
 		b.exec(`UPDATE repos SET url = ? WHERE id = ?`, url, u.Repo.ID)
 	}
 	for i := range u.Result.Findings {

@@ -12,7 +12,7 @@ type Repo struct {
 	ID         int64      `json:"-"`
 	Name       string     `json:"name"`
 	Visibility Visibility `json:"visibility"`
-	URL        string     `json:"web_url,omitempty"` // from its last result that had one
+	URL        string     `json:"web_url,omitempty"` // from the last result of a branch that had one
 
 	// DefaultBranch is the one that was set, else main or master, else the
 	// first with a backlog, else the first.

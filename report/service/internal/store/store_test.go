@@ -71,6 +71,15 @@ func TestWhatCountsAsTheBacklog(t *testing.T) {
 	}
 }
 
+func TestPullRequestLeavesTheWebAddress(t *testing.T) {
+	s, repo := newStore(t)
+	add(t, s, Upload{repo, "main", 0, &diffgate.Result{Repository: "https://example.com/ours"}})
+	add(t, s, Upload{repo, "main", 1, &diffgate.Result{Repository: "https://example.com/fork"}})
+	if got := must(s.Repo(t.Context(), repo.Name)).URL; got != "https://example.com/ours" {
+		t.Errorf("the address is %s", got)
+	}
+}
+
 func TestTrendKeepsBothEnds(t *testing.T) {
 	s, repo := newStore(t)
 	for n := range 9 {
