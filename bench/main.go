@@ -10,6 +10,9 @@
 // and the peer in turn on each. Each tool carries caches of its own forward,
 // Go's build cache included. Only downloaded modules are shared, and no
 // download is timed. The build tag keeps it out of "go install ./...".
+//
+// The peers, golangci-lint 2 and CodeChecker, must be on PATH. Where clang has
+// a suffix, plain CodeChecker needs CC_ANALYZER_BIN=clangsa:/usr/bin/clang-19.
 package main
 
 import (
