@@ -27,7 +27,8 @@ that print the error and then call os.Exit(0), return from main, or run on to
 the end of main. Call os.Exit(1) or log.Fatal instead.
 
 A block that does anything more with the error, such as recording it or
-testing its kind, is not reported.`,
+testing its kind, is not reported; nor is a loop that goes on to its next item,
+or a last step whose error goes to a logger.`,
 	Requires: []*analysis.Analyzer{inspect.Analyzer},
 	Run:      run,
 }
@@ -84,7 +85,7 @@ func run(pass *analysis.Pass) (any, error) {
 		case !passutil.IsMain(pass, function.Node()) || defersExit(pass, function):
 		case len(rest) > 0 && isReturn(rest[0]):
 			pass.ReportRangef(rest[0], "main prints an error and then returns, so the program exits with status 0")
-		case (len(rest) == 0 || isContinue(rest[0])) && endsMain(pass.TypesInfo, c, len(rest) > 0):
+		case len(rest) == 0 && !usesLog(pass.TypesInfo, prints[i]) && endsMain(pass.TypesInfo, c):
 			pass.ReportRangef(prints[i], "main prints an error and then ends, so the program exits with status 0")
 		}
 	}
@@ -126,6 +127,13 @@ func isPrint(info *types.Info, s ast.Stmt) bool {
 	}, func(prefix string) bool { return strings.HasPrefix(name, prefix) })
 }
 
+// usesLog reports whether s prints through a logger. Whoever does that at the
+// end of main had Fatal at hand, and chose to go on.
+func usesLog(info *types.Info, s ast.Stmt) bool {
+	expr, ok := s.(*ast.ExprStmt)
+	return ok && strings.Contains(passutil.Callee(info, expr.X), "log")
+}
+
 // isWarning reports whether a message says that the program means to go on.
 func isWarning(s ast.Stmt) bool {
 	for node := range ast.Preorder(s) {
@@ -162,11 +170,6 @@ func isReturn(s ast.Stmt) bool {
 	return ok
 }
 
-func isContinue(s ast.Stmt) bool {
-	branch, ok := s.(*ast.BranchStmt)
-	return ok && branch.Tok == token.CONTINUE && branch.Label == nil
-}
-
 // defersExit reports whether a deferred call may still set the exit status.
 func defersExit(pass *analysis.Pass, main inspector.Cursor) bool {
 	for deferred := range main.Preorder((*ast.DeferStmt)(nil)) {
@@ -180,23 +183,21 @@ func defersExit(pass *analysis.Pass, main inspector.Cursor) bool {
 	return false
 }
 
-// endsMain reports whether main does no more than print after the statement
-// at c or, if that continues a loop over some items, after the loop.
-func endsMain(info *types.Info, c inspector.Cursor, continues bool) bool {
+// endsMain reports whether main does no more than print after the statement at c.
+func endsMain(info *types.Info, c inspector.Cursor) bool {
 	for ; ; c = c.Parent() {
 		switch c.Node().(type) {
 		case *ast.FuncDecl:
 			return true
-		case *ast.ForStmt:
-			return false // it may be trying again
-		case *ast.RangeStmt:
-			continues = false
+		case *ast.ForStmt, *ast.RangeStmt:
+			return false // it tries again, or does what it can for each item
 		}
 		kind, _ := c.ParentEdge()
-		if continues || kind != edge.BlockStmt_List && kind != edge.CaseClause_Body {
+		if kind != edge.BlockStmt_List && kind != edge.CaseClause_Body && kind != edge.CommClause_Body {
 			continue
 		}
-		if _, clause := c.Node().(*ast.CaseClause); clause {
+		switch c.Node().(type) {
+		case *ast.CaseClause, *ast.CommClause:
 			continue
 		}
 		for next, ok := c.NextSibling(); ok; next, ok = next.NextSibling() {

@@ -27,8 +27,8 @@ lost, and so is whatever it had yet to write. Call Wait, or Run in place of
 Start.
 
 Not reported: a command that leaves the function, one whose Process is used
-(to kill or release it, say), one that is detached with SysProcAttr, and a
-launcher such as xdg-open.`,
+(to kill or release it, say), one that is set up as a daemon or spoken of as a
+server, and a launcher such as xdg-open.`,
 	Requires: []*analysis.Analyzer{inspect.Analyzer},
 	Run:      run,
 }
@@ -69,9 +69,9 @@ func run(pass *analysis.Pass) (any, error) {
 		if passutil.Selected(c) == "Start" {
 			pass.ReportRangef(c.Parent().Node(), message)
 		} else if cmd, ok := passutil.AssignedTo(info, c); ok && !reported[cmd.Var] {
-			if start := abandonedStart(info, cmd); start != nil {
+			if start, ok := abandonedStart(info, cmd); ok && !isServer(start) {
 				reported[cmd.Var] = true
-				pass.ReportRangef(start, message)
+				pass.ReportRangef(start.Node(), message)
 			}
 		}
 	}
@@ -79,16 +79,29 @@ func run(pass *analysis.Pass) (any, error) {
 }
 
 // abandonedStart returns the Start of a command if nothing can wait for it.
-func abandonedStart(info *types.Info, cmd passutil.Local) (start ast.Node) {
+func abandonedStart(info *types.Info, cmd passutil.Local) (start inspector.Cursor, found bool) {
 	for _, use := range cmd.Uses(info) {
 		switch passutil.Selected(use) {
 		case "Start":
-			start = use.Parent().Node()
-		case "", "Wait", "Process", "SysProcAttr":
-			return nil
+			start, found = use.Parent(), true
+		case "", "Wait", "Process", "SysProcAttr", "ExtraFiles":
+			return start, false
 		}
 	}
-	return start
+	return start, found
+}
+
+// isServer goes by the words of "if err := cmd.Start(); err != nil {...}".
+func isServer(start inspector.Cursor) bool {
+	for check := range start.Enclosing((*ast.IfStmt)(nil)) {
+		for c := range check.Preorder((*ast.BasicLit)(nil)) {
+			if text := strings.ToLower(c.Node().(*ast.BasicLit).Value); strings.Contains(text, "server") || strings.Contains(text, "daemon") {
+				return true
+			}
+		}
+		break
+	}
+	return false
 }
 
 // isLauncher reports whether the function around a command opens something on

@@ -5,8 +5,8 @@ import (
 
 	"golang.org/x/tools/go/analysis/analysistest"
 
-	"github.com/diffgate/diffgate/analyzers/unwaited"
 	"github.com/diffgate/diffgate/analyzers/internal/passtest"
+	"github.com/diffgate/diffgate/analyzers/unwaited"
 )
 
 func TestAnalyzer(t *testing.T) {

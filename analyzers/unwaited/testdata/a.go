@@ -69,3 +69,10 @@ func killsIt() {
 func show(url string) { exec.Command("xdg-open", url).Start() }
 
 func showOnMac(url string) { exec.Command("open", url).Start() }
+
+func serves() {
+	cmd := exec.Command("serve")
+	if err := cmd.Start(); err != nil {
+		panic("the server did not start")
+	}
+}

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"unicode"
 
 	"mvdan.cc/sh/v3/syntax"
 
@@ -41,7 +42,7 @@ fi
 
 var (
 	errorLabel = sync.OnceValue(func() *regexp.Regexp {
-		const decoration = `(?:\\(?:033|e|x1b)\[[0-9;]*m|\\n|[^\pL\pN])*`
+		const decoration = `(?:\\(?:033|e|x1b)\[[0-9;]*m|\\n|[^\pL\pN|])*`
 		return regexp.MustCompile(`^` + decoration + `(?:(?i:error|fatal)(?:…|\\\w+\[0m)?\s*(?:[:\]!]|- )|(?:ERROR|FATAL) |FAIL(?:ED|URE)?\s*[:\]!])`)
 	})
 	tolerance = sync.OnceValue(func() *regexp.Regexp {
@@ -75,8 +76,13 @@ func (w *walker) announces(s *syntax.Stmt) bool {
 		args = args[1:]
 	}
 	message := strings.Join(args, " ")
-	return (isAnnotation(message) || errorLabel().MatchString(message) && !tolerance().MatchString(message)) &&
-		w.printsToLog(s)
+	if isAnnotation(message) {
+		return w.printsToLog(s)
+	}
+	label := errorLabel().FindString(message)
+	// A loop that adds only the label is showing some other program's log.
+	relays := !strings.ContainsFunc(message[len(label):], unicode.IsLetter) && enclosing[*syntax.WhileClause](w.program, s) != nil
+	return label != "" && !relays && !tolerance().MatchString(message) && w.printsToLog(s)
 }
 
 func (w *walker) checkAnnouncements() {

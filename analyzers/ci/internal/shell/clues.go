@@ -53,7 +53,7 @@ func (t *trail) gatherClues(s *syntax.Stmt) (recorded bool) {
 					continue // the flag ends with the subshell
 				}
 				t.clues[name] = true
-				kind, _ := t.readAfter(name, s)
+				kind := t.strongestRead(name, s)
 				recorded = recorded || kind == readTested || kind == readUsed && !t.onlyCounts(name, t.file)
 			}
 		})

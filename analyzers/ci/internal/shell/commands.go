@@ -19,11 +19,11 @@ const (
 		"shift set unset shopt trap alias umask ulimit cd pushd popd pwd dirs jobs kill pkill killall " +
 		"source . eval module nc ping taskset hash type which whereis command compgen getopts export env printenv " +
 		"date seq expr bc basename dirname realpath readlink mktemp uuidgen tput clear " +
-		"uname arch hostname whoami id groups logname nproc getconf getent locale tty uptime sysctl " +
+		"uname arch hostname dnsdomainname whoami id groups logname nproc getconf getent locale tty uptime sysctl " +
 		"lsb_release sw_vers ps pgrep pidof top free df du mount lsof netstat ss ip ifconfig dmesg journalctl " +
 		"ibv_devinfo ibdev2netdev lscpu lsblk lspci lsmod lsusb ldd ldconfig nm strings file stat ls find tree " +
 		"head tail sed awk gawk cut tr sort uniq wc column fold fmt nl paste rev tac ts tee shuf comm join " +
-		"grep egrep fgrep zgrep rg diff cmp od xxd hexdump base64 envsubst logger cygpath " +
+		"grep egrep fgrep zgrep rg xmllint diff cmp od xxd hexdump base64 envsubst logger cygpath xargs " +
 		"md5sum sha1sum sha256sum sha512sum shasum cksum mkdir rmdir rm touch chmod chown ln"
 
 	// fileReaders fail only for want of their file.
@@ -49,7 +49,7 @@ const (
 		"freeze metadata search config rev diff tag branch cat api query outdated"
 	workingVerbs = "test build run exec install apply create delete deploy upgrade push pull clone fetch " +
 		"submit upload publish cp sync wait rollout up vet check plan"
-	harmlessSubcommands = "go:env git:grep git:status git:ls-files brew:--prefix npm:bin npm:root npm:prefix"
+	harmlessSubcommands = "go:env git:grep git:config git:var git:status git:ls-files brew:--prefix npm:bin npm:root npm:prefix"
 
 	// strictReaders fail on empty input.
 	strictReaders = "diff cmp read tar bsdtar unzip gunzip zcat cpio gpg apt-key openssl patch " +

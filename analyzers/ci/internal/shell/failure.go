@@ -42,9 +42,7 @@ func isFatalName(name string) bool {
 	if name == unknown || name == "kill" {
 		return true
 	}
-	return !strings.ContainsAny(name, "/.") && slices.ContainsFunc(strings.FieldsFunc(strings.ToLower(name), func(r rune) bool {
-		return r == '_' || r == '-' || r == ':'
-	}), func(word string) bool {
+	return !strings.ContainsAny(name, "/.") && slices.ContainsFunc(words(name), func(word string) bool {
 		return among(word, "die fail failed failure fatal abort bail exit quit panic usage error err")
 	})
 }
@@ -75,7 +73,10 @@ func alwaysSucceeds(s *syntax.Stmt) bool {
 		return cmd.Op == syntax.OrStmt && alwaysSucceeds(cmd.Y) ||
 			cmd.Op == syntax.AndStmt && alwaysSucceeds(cmd.X) && alwaysSucceeds(cmd.Y)
 	case *syntax.DeclClause:
-		return !hasSubstitution(cmd)
+		asks := slices.ContainsFunc(cmd.Args, func(a *syntax.Assign) bool {
+			return a.Name == nil && hasFlag([]string{value(a.Value)}, "fFp", "")
+		})
+		return !asks && !hasSubstitution(cmd)
 	case *syntax.CallExpr:
 		if len(cmd.Args) == 0 {
 			return !hasSubstitution(cmd)

@@ -1,6 +1,8 @@
 package shell
 
 import (
+	"slices"
+
 	"mvdan.cc/sh/v3/syntax"
 
 	"github.com/diffgate/diffgate/analyzers/ci/internal/text"
@@ -13,6 +15,10 @@ func (w *walker) include(from *program, args []*syntax.Word, depth int) {
 		return
 	}
 	path := spelledPath(from.source(args[0]))
+	if w.included[path] { // libraries may source one another
+		return
+	}
+	w.included[path] = true
 	library, seen := w.libraries[path]
 	if !seen {
 		if contents, ok := w.sourced[path]; ok {
@@ -50,4 +56,23 @@ func (w *walker) takeOptions(from *program, stmts []*syntax.Stmt, depth int) {
 			return w.step()
 		})
 	}
+}
+
+// setOptions applies a command that changes the options, if it is one.
+func (w *walker) setOptions(name string, words []*syntax.Word) bool {
+	if !among(name, "set shopt trap") {
+		return false
+	}
+	args := values(words)
+	switch {
+	case name == "set":
+		w.options.apply(args)
+	case name == "shopt" && hasFlag(args, "o", "") && hasFlag(args, "su", ""):
+		for _, arg := range args {
+			w.options.set(arg, hasFlag(args, "s", ""))
+		}
+	case name == "trap" && slices.Contains(args, "ERR") && args[0] != "-":
+		w.options.Errexit = true // the handler sees what errexit would
+	}
+	return true
 }

@@ -35,15 +35,13 @@ pytest | tee test.log
 }
 
 // matters returns the least weight of a command whose lost failure is worth
-// reporting. A script that lets failures pass anyway gets the most leeway.
+// reporting. Output that only goes to the log, and a script that lets failures
+// pass anyway, get the most leeway.
 func matters(f fate, used bool) weight {
-	switch {
-	case f.status == statusDropped:
-		return weightWork
-	case used:
+	if used && f.status != statusDropped {
 		return weightQuery
 	}
-	return weightOther
+	return weightWork
 }
 
 func (w *walker) checkPipe(all []*syntax.Stmt, f fate) {
@@ -101,7 +99,8 @@ func (w *walker) checkDeclaration(decl *syntax.DeclClause, f fate) {
 					lost = culprit{}
 				}
 			}
-			return !ok
+			_, fallback := node.(*syntax.ParamExp) // "${name:-$(...)}" is a best effort
+			return !ok && !fallback
 		})
 		if lost.weight >= least && !w.reported[lost.stmt] && !w.isChecked(assign) {
 			w.report(ruleLost, assign, `a failure of %q is lost in %q; assign to %s in a statement of its own`,

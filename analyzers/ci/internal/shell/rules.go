@@ -25,7 +25,7 @@ fi
 func Rules() []diffgate.Rule {
 	rules := []diffgate.Rule{
 		errorWithoutFailure, lostExitStatus, silencedFailure,
-		lostBackgroundStatus, staleExitStatus, ineffectiveNegation, shellSyntax,
+		lostBackgroundStatus, staleExitStatus, shellSyntax,
 	}
 	for i := range rules {
 		rules[i].Language = "sh"

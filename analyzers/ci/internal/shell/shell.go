@@ -2,7 +2,7 @@
 //
 // A script is parsed and indexed (program.go), then walked in the order in
 // which it would run (walk.go). The walk knows the options that hold at each
-// command, and what becomes of the command's status and output. It enters
+// command, and what becomes of its status and output (fate.go). It enters
 // functions where they are called, sourced files for their options and
 // functions, and the scripts of inner shells (inner.go) with fresh options.
 // Each rule is a file of its own that asks two more questions: how much a

@@ -20,7 +20,7 @@ var silencedFailure = diffgate.Rule{
 Let the command fail, or test the result before using it.
 
 Not reported: a result that the script tests or gives a default, a fallback such as "|| echo unknown", ` +
-		`a command whose result is not used, and commands such as grep that fail to say "none".`,
+		`a result that is unused or only shown, and commands such as grep that fail to say "none".`,
 	Bad: `#!/bin/bash
 set -e
 zone=$(gcloud config get-value compute/zone 2>/dev/null || true)
@@ -44,7 +44,14 @@ func (w *walker) checkSilenced(s *syntax.Stmt, or *syntax.BinaryCmd, f fate) {
 	}
 	lost := w.weigh(command)
 	all := stages(command)
-	if _, stderr := destinations(all[len(all)-1]); lost.weight < weightRead || !w.isMuted(lost.stmt, s) || isFile(stderr) {
+	last := all[len(all)-1]
+	if _, stderr := destinations(last); lost.weight < weightRead || !w.isMuted(lost.stmt, s) || isFile(stderr) {
+		return
+	}
+	// The script expects to find nothing at times: after grep, in
+	// "${name:-$(...)}", and where it spells out a default for a missing file.
+	if name, _ := simple(last); name == "grep" || enclosing[*syntax.ParamExp](w.program, s) != nil ||
+		lost.weight == weightRead && printsNothing(or.Y) {
 		return
 	}
 	const message = `the status and the errors of %q are thrown away, and %s is then used unchecked; ` +
@@ -54,20 +61,71 @@ func (w *walker) checkSilenced(s *syntax.Stmt, or *syntax.BinaryCmd, f fate) {
 		if w.fileIsUsed(file, s) {
 			w.report(ruleSilenced, lost.stmt, message, lost.name, "the file that it writes")
 		}
-	case f.variable != nil && f.variable.Name != nil:
-		name := f.variable.Name.Value
-		if kind, found := w.readAfter(name, f.variable); found && kind != readTested || w.isPrefix(f.variable) {
-			w.report(ruleSilenced, lost.stmt, message, lost.name, "$"+name)
+	case f.variable != nil:
+		if w.isReliedOn(f.variable, lost.weight == weightWork, 0) {
+			w.report(ruleSilenced, lost.stmt, message, lost.name, "$"+f.variable.Name.Value)
 		}
-	case f.captured && f.status != statusWaived && enclosing[*syntax.CmdSubst](w.program, s) != nil:
-		w.report(ruleSilenced, lost.stmt, message, lost.name, "its output")
+	case f.captured && f.status != statusWaived:
+		if subst := enclosing[*syntax.CmdSubst](w.program, s); subst != nil && w.relies(subst, false, 0) {
+			w.report(ruleSilenced, lost.stmt, message, lost.name, "its output")
+		}
 	}
 }
 
-// isPrefix reports whether an assignment is for the command that follows it.
-func (w *walker) isPrefix(assign *syntax.Assign) bool {
-	call, ok := w.parents[assign].(*syntax.CallExpr)
-	return ok && len(call.Args) > 0
+// isReliedOn reports whether the value of an assignment goes, unchecked, where
+// an empty one does harm. An array is a list, which may well be empty.
+func (w *walker) isReliedOn(assign *syntax.Assign, evenLogged bool, depth int) bool {
+	if assign.Name == nil || assign.Array != nil || depth > 3 || w.isChecked(assign) {
+		return false
+	}
+	if call, ok := w.parents[assign].(*syntax.CallExpr); ok && len(call.Args) > 0 {
+		return true // it is for the command that follows it
+	}
+	reads := w.readsAfter(assign.Name.Value, assign)
+	return !slices.ContainsFunc(reads, w.leadsToTest) &&
+		slices.ContainsFunc(reads, func(r read) bool { return w.relies(r.node, evenLogged, depth) })
+}
+
+// leadsToTest reports whether a value is read to work out something that the
+// script then tests.
+func (w *walker) leadsToTest(r read) bool {
+	if subst := enclosing[*syntax.CmdSubst](w.program, r.node); subst != nil && w.kindOfRead(subst) == readTested {
+		return true
+	}
+	derived := enclosing[*syntax.Assign](w.program, r.node)
+	return w.isChecked(derived) && w.weigh(enclosing[*syntax.Stmt](w.program, r.node)).weight == weightNone
+}
+
+// relies reports whether a value that is read at a node reaches a program, a
+// file or the environment, and is not merely shown.
+func (w *walker) relies(node syntax.Node, evenLogged bool, depth int) bool {
+	if _, exported := node.(*syntax.Assign); exported {
+		return true
+	}
+	s := enclosing[*syntax.Stmt](w.program, node)
+	if s == nil || !w.step() {
+		return false
+	}
+	if loop, ok := s.Cmd.(*syntax.ForClause); ok {
+		return w.heaviest(loop.Do).weight == weightWork
+	}
+	name, args := simple(s)
+	if w.defined[name] != nil { // a function that only formats or records may well test it
+		return w.weigh(s).weight >= weightOther
+	}
+	if w.weigh(s).weight >= weightQuery {
+		return true
+	}
+	if derived := enclosing[*syntax.Assign](w.program, node); derived != nil {
+		return w.isReliedOn(derived, evenLogged, depth+1)
+	}
+	if isPrint(name) && len(args) == 1 && soleVariable(args[0]) != "" {
+		return true // it is the result of a script or function
+	}
+	if w.kindOfRead(node) == readLogged {
+		return evenLogged
+	}
+	return enclosing[*syntax.CmdSubst](w.program, s) == nil
 }
 
 // isMuted reports whether s, or a statement around it up to outer, sends its

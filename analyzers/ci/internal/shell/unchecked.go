@@ -2,6 +2,7 @@ package shell
 
 import (
 	"slices"
+	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
 
@@ -12,7 +13,6 @@ import (
 const (
 	ruleBackground = "lost-background-status"
 	ruleStale      = "stale-exit-status"
-	ruleNegation   = "ineffective-negation"
 )
 
 var lostBackgroundStatus = diffgate.Rule{
@@ -40,6 +40,9 @@ func (w *walker) checkBackground(s *syntax.Stmt) {
 	lost := w.weigh(s)
 	if lost.weight < weightWork || len(w.reads["!"]) > 0 || len(w.calls["kill"]) > 0 || len(w.calls["jobs"]) > 0 ||
 		!w.options.Errexit && !w.script.Inner || w.firstRead("?", s) != nil {
+		return
+	}
+	if strings.HasSuffix(lost.name, " pull") { // it only warms a cache
 		return
 	}
 	function := enclosing[*syntax.FuncDecl](w.program, s)
@@ -80,36 +83,4 @@ func (w *walker) checkStaleStatus(s, next *syntax.Stmt) {
 		return
 	}
 	w.report(ruleStale, read, `"$?" is always 0 here, since the command before it cannot fail; save the status right after the command that matters`)
-}
-
-var ineffectiveNegation = diffgate.Rule{
-	ID:      ruleNegation,
-	Summary: `A check written as "! command" cannot stop the script`,
-	Help: `"set -e" ignores the status of a command that starts with "!". Unless it is the last one, ` +
-		`such a check passes either way.
-
-Write "if command; then exit 1; fi".`,
-	Bad: `#!/bin/bash
-set -e
-! grep -r TODO src
-make
-`,
-	Good: `#!/bin/bash
-set -e
-if grep -r TODO src; then exit 1; fi
-make
-`,
-}
-
-func (w *walker) checkNegation(s *syntax.Stmt, f fate) {
-	if !s.Negated || f.status != statusDecides || f.pipeStatus {
-		return
-	}
-	// Before other commands, "!" is also an idiom for "may fail".
-	all := stages(s)
-	last := *all[len(all)-1]
-	last.Negated = false
-	if isAssertion(&last) || judgesInput(&last) {
-		w.report(ruleNegation, s, `this check cannot stop the script: "set -e" ignores a command that starts with "!"; use "if …; then exit 1; fi"`)
-	}
 }

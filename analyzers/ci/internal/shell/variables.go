@@ -68,9 +68,18 @@ func (p *program) kindOfRead(node syntax.Node) readKind {
 		return readTested
 	}
 	s := enclosing[*syntax.Stmt](p, node)
+	if outer := enclosing[*syntax.ParamExp](p, node); outer != nil && within(outer, s) && handlesEmpty(outer) {
+		return readTested // a last resort, which may be empty
+	}
 	switch cmd := s.Cmd.(type) {
 	case *syntax.TestClause, *syntax.CaseClause:
 		return readTested
+	case *syntax.ForClause:
+		if slices.ContainsFunc(cmd.Do, cleansUp) {
+			return readTested // with nothing to clean up, nothing is missed
+		}
+	case *syntax.WhileClause:
+		return readTested // its input, of which it expects any number of lines
 	case *syntax.ArithmCmd:
 		if len(assignedBy(cmd)) == 0 {
 			return readTested
@@ -78,13 +87,26 @@ func (p *program) kindOfRead(node syntax.Node) readKind {
 		return readLogged // a counter that only counts itself
 	}
 	name, args := simple(s)
-	if among(name, "[ test exit return") || name == "grep" && hasFlag(values(args), "q", "--quiet") || p.inCondition(s) && p.isFilterTest(s) {
+	if among(name, "[ test exit return") || isQuietGrep(append([]string{name}, values(args)...)) || p.inCondition(s) && p.isFilterTest(s) {
 		return readTested
 	}
 	if (isPrint(name) || isLogger(name)) && p.printsToLog(s) {
 		return readLogged
 	}
 	return readUsed
+}
+
+func isQuietGrep(line []string) bool {
+	i := slices.Index(line, "grep")
+	return i >= 0 && hasFlag(line[i:], "q", "--quiet")
+}
+
+func cleansUp(s *syntax.Stmt) bool {
+	if chain, ok := s.Cmd.(*syntax.BinaryCmd); ok {
+		return cleansUp(chain.X)
+	}
+	call, ok := s.Cmd.(*syntax.CallExpr)
+	return ok && slices.ContainsFunc(call.Args, func(arg *syntax.Word) bool { return among(arg.Lit(), "rm rmi delete kill stop") })
 }
 
 func handlesEmpty(param *syntax.ParamExp) bool {
@@ -149,13 +171,12 @@ func (p *program) printsToLog(s *syntax.Stmt) bool {
 	return true
 }
 
-// readAfter returns the strongest kind of read that a value which the
-// variable has at a node may meet, and whether it meets any.
-func (w *walker) readAfter(name string, at syntax.Node) (strongest readKind, found bool) {
+// readsAfter lists the reads that may meet the value which a variable has at a node.
+func (w *walker) readsAfter(name string, at syntax.Node) (reads []read) {
 	function, loop := enclosing[*syntax.FuncDecl](w.program, at), w.outerLoop(at)
 	local := function != nil && w.isLocal(name, function)
 	for _, r := range w.reads[name] {
-		if !w.step() || strongest == readTested {
+		if !w.step() {
 			break
 		}
 		if local && !within(r.node, function) {
@@ -164,19 +185,23 @@ func (w *walker) readAfter(name string, at syntax.Node) (strongest readKind, fou
 		reader := enclosing[*syntax.FuncDecl](w.program, r.node)
 		_, trap := r.node.(*syntax.Stmt)
 		if trap || reader != function || offset(r.node) >= offset(at) || loop != nil && within(r.node, loop) {
-			strongest, found = max(strongest, r.kind), true
+			reads = append(reads, r)
 		}
 	}
-	return strongest, found
+	return reads
+}
+
+// strongestRead returns the kind of the most telling of those reads.
+func (w *walker) strongestRead(name string, at syntax.Node) (kind readKind) {
+	for _, r := range w.readsAfter(name, at) {
+		kind = max(kind, r.kind)
+	}
+	return kind
 }
 
 // isChecked reports whether the script looks at what an assignment got.
 func (w *walker) isChecked(assign *syntax.Assign) bool {
-	if assign == nil || assign.Name == nil {
-		return false
-	}
-	kind, _ := w.readAfter(assign.Name.Value, assign)
-	return kind == readTested
+	return assign != nil && assign.Name != nil && w.strongestRead(assign.Name.Value, assign) == readTested
 }
 
 func (w *walker) isLocal(name string, function *syntax.FuncDecl) bool {

@@ -2,7 +2,6 @@ package shell
 
 import (
 	"fmt"
-	"slices"
 
 	"mvdan.cc/sh/v3/syntax"
 
@@ -20,7 +19,8 @@ type walker struct {
 	options Options
 
 	defined  map[string]*syntax.FuncDecl // also those of sourced files
-	entered  map[visit]Options           // the options with which a call returns
+	included map[string]bool
+	entered  map[visit]Options // the options with which a call returns
 	called   map[*syntax.FuncDecl]bool
 	errexit  map[*syntax.Stmt]bool
 	weights  map[*syntax.Stmt]culprit
@@ -34,27 +34,11 @@ type visit struct {
 	fate     fate
 }
 
-// A fate says what becomes of a command's status and output.
-type fate struct {
-	status     statusFate
-	captured   bool           // a program gets the output, not the log
-	variable   *syntax.Assign // the assignment that gets it, if one does
-	pipeStatus bool           // PIPESTATUS is read next
-}
-
-type statusFate int
-
-const (
-	statusDecides statusFate = iota // a failure ends the script, or is its status
-	statusTested                    // a branch depends on it
-	statusDropped                   // the next command runs regardless
-	statusWaived                    // the script says that it does not care
-)
-
 func newWalker(a *analysis, script Script, p *program, depth int) *walker {
 	w := &walker{
 		analysis: a, program: p, script: script, depth: depth, options: script.Options,
 		defined:  map[string]*syntax.FuncDecl{},
+		included: map[string]bool{},
 		entered:  map[visit]Options{},
 		called:   map[*syntax.FuncDecl]bool{},
 		errexit:  map[*syntax.Stmt]bool{},
@@ -112,38 +96,10 @@ func (w *walker) list(stmts []*syntax.Stmt, last fate) {
 		f := last
 		if i+1 < len(stmts) {
 			f = w.followedBy(stmts[i+1], last)
-			w.checkNegation(s, f)
 			w.checkStaleStatus(s, stmts[i+1])
 		}
 		w.stmt(s, f)
 	}
-}
-
-// followedBy returns the fate of a statement that next, or the next round of
-// a loop if that is nil, comes after.
-func (w *walker) followedBy(next *syntax.Stmt, outer fate) fate {
-	f := outer
-	f.pipeStatus = next != nil && w.firstRead("PIPESTATUS", next) != nil
-	switch {
-	case outer.status == statusWaived:
-	case next != nil && w.takesStatus(next):
-		f.status = statusTested
-	case w.options.Errexit:
-		f.status = statusDecides
-	case next != nil && isNoop(next):
-		f.status = statusWaived
-	default:
-		f.status = statusDropped
-	}
-	return f
-}
-
-func (w *walker) takesStatus(s *syntax.Stmt) bool {
-	name, args := simple(s)
-	if function := w.defined[name]; function != nil && w.owns(function) && w.statusRead(function.Body) != nil {
-		return true
-	}
-	return w.statusRead(s) != nil || (name == "exit" || name == "return") && len(args) == 0
 }
 
 func (w *walker) owns(function *syntax.FuncDecl) bool { return w.parents[function] != nil }
@@ -216,10 +172,6 @@ func (w *walker) branch(stmts []*syntax.Stmt, f fate) {
 	}
 }
 
-func (w *walker) condition(s *syntax.Stmt, outer fate) fate {
-	return fate{status: statusTested, pipeStatus: outer.pipeStatus || w.firstRead("PIPESTATUS", s) != nil}
-}
-
 func (w *walker) binary(s *syntax.Stmt, cmd *syntax.BinaryCmd, f fate) {
 	if isPipe(cmd) {
 		w.pipe(stages(s), f)
@@ -237,20 +189,6 @@ func (w *walker) binary(s *syntax.Stmt, cmd *syntax.BinaryCmd, f fate) {
 	}
 	w.stmt(cmd.X, left)
 	w.stmt(cmd.Y, f)
-}
-
-// waives reports whether s, after "||", accepts any failure.
-func (w *walker) waives(s *syntax.Stmt) bool {
-	if name, args := simple(s); isPrint(name) {
-		return !slices.ContainsFunc(values(args), isAnnotation)
-	}
-	return isNoop(s) || assignsEmpty(s)
-}
-
-// records reports whether s, after "&&", may take note of a success.
-func records(s *syntax.Stmt) bool {
-	name, _ := simple(s)
-	return !isPipe(s.Cmd) && name == "" || among(name, "break continue exit return touch")
 }
 
 func (w *walker) pipe(all []*syntax.Stmt, f fate) {
@@ -284,24 +222,6 @@ func (w *walker) substitutions(s *syntax.Stmt, f fate) {
 	})
 }
 
-func (w *walker) substituted(subst *syntax.CmdSubst, s *syntax.Stmt, outer fate) fate {
-	f := fate{status: outer.status, captured: true}
-	if assign := enclosing[*syntax.Assign](w.program, subst); assign != nil && within(assign, s) {
-		f.variable = assign
-		return f
-	}
-	switch w.kindOfRead(subst) {
-	case readLogged:
-		f.captured = outer.captured
-		if !f.captured {
-			f.status = statusWaived
-		}
-	case readTested:
-		f.status = statusWaived
-	}
-	return f
-}
-
 func (w *walker) command(s *syntax.Stmt, f fate) {
 	name, args := simple(s)
 	switch {
@@ -315,25 +235,6 @@ func (w *walker) command(s *syntax.Stmt, f fate) {
 		w.checkSequence(s, f)
 		w.checkInner(s, f)
 	}
-}
-
-// setOptions applies a command that changes the options, if it is one.
-func (w *walker) setOptions(name string, words []*syntax.Word) bool {
-	if !among(name, "set shopt trap") {
-		return false
-	}
-	args := values(words)
-	switch {
-	case name == "set":
-		w.options.apply(args)
-	case name == "shopt" && hasFlag(args, "o", "") && hasFlag(args, "su", ""):
-		for _, arg := range args {
-			w.options.set(arg, hasFlag(args, "s", ""))
-		}
-	case name == "trap" && slices.Contains(args, "ERR") && args[0] != "-":
-		w.options.Errexit = true // the handler sees what errexit would
-	}
-	return true
 }
 
 func (w *walker) call(function *syntax.FuncDecl, f fate) {

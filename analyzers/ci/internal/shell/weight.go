@@ -176,7 +176,8 @@ func weighCommand(args []string, fed bool) weight {
 		return weighSubcommand(name, rest)
 	case among(name, queries):
 		return weightQuery
-	case among(name, workers) || strings.Contains(name, "test") || strings.Contains(name, "lint"):
+	case among(name, workers) || strings.Contains(name, "test") || strings.Contains(name, "lint") ||
+		slices.ContainsFunc(words(name), func(word string) bool { return among(word, workingVerbs) }):
 		return weightWork
 	case strings.HasPrefix(args[0], "./") || strings.HasPrefix(args[0], "../"):
 		return weightWork
@@ -225,7 +226,8 @@ func judgesInput(s *syntax.Stmt) bool {
 	name, rest := path.Base(args[0]), args[1:]
 	switch {
 	case among(name, "grep egrep fgrep rg"):
-		return !hasFlag(rest, "v", "--invert-match") || hasFlag(rest, "q", "--quiet")
+		stdout, _ := destinations(s)
+		return isNull(stdout) || !hasFlag(rest, "v", "--invert-match") || hasFlag(rest, "q", "--quiet")
 	case name == "jq" || name == "yq":
 		return hasFlag(rest, "e", "--exit-status")
 	case strings.HasSuffix(name, "sum"):
@@ -245,7 +247,8 @@ func judgesInput(s *syntax.Stmt) bool {
 func acceptsAnything(s *syntax.Stmt) bool {
 	args := commandLine(s)
 	if len(args) == 0 {
-		return true // a loop
+		_, group := s.Cmd.(*syntax.Block)
+		return group || isLoop(s.Cmd)
 	}
 	name := path.Base(args[0])
 	if name == "xargs" {

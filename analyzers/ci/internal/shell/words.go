@@ -165,3 +165,8 @@ func among(word, list string) bool {
 	}
 	return false
 }
+
+// words splits a name such as run_tests.
+func words(name string) []string {
+	return strings.FieldsFunc(strings.ToLower(name), func(r rune) bool { return r == '_' || r == '-' || r == ':' })
+}

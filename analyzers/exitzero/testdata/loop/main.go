@@ -20,7 +20,7 @@ func main() {
 	for _, name := range os.Args {
 		data, err := os.ReadFile(name)
 		if err != nil {
-			fmt.Println(name, err) // want "main prints an error and then ends"
+			fmt.Println(name, err)
 			continue
 		}
 		os.Stdout.Write(data)

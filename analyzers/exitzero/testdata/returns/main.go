@@ -59,6 +59,10 @@ func main() {
 		if err := work(); err != nil {
 			println(err.Error()) // want "main prints an error and then ends"
 		}
+	case 3:
+		if err := work(); err != nil {
+			log.Print(err)
+		}
 	case 2:
 		for {
 			if err := work(); err != nil {
