@@ -1,6 +1,9 @@
 package ci_test
 
 import (
+	"maps"
+	"math/rand/v2"
+	"slices"
 	"strings"
 	"testing"
 
@@ -37,36 +40,60 @@ func checkPlaces(t *testing.T, script shell.Script, contents string) {
 
 func FuzzScript(f *testing.F) {
 	seed(f, ".sh")
-	f.Fuzz(func(t *testing.T, contents string) {
-		contents = source.Decode([]byte(contents))
-		checkPlaces(t, shell.Script{Text: text.Whole(contents), Inner: true}, contents)
-	})
+	f.Fuzz(checkScript)
 }
 
 func FuzzPipeline(f *testing.F) {
 	seed(f, ".yml", ".yaml")
-	f.Fuzz(func(t *testing.T, contents string) {
-		contents = source.Decode([]byte(contents))
-		d, err := pipeline.Parse(contents)
-		if err != nil {
-			return
-		}
-		for _, scripts := range [][]shell.Script{d.Workflow(), d.Action(), d.Buildkite(), d.GitLab(), d.CloudBuild()} {
-			for _, script := range scripts {
-				checkPlaces(t, script, contents)
+	f.Fuzz(checkPipeline)
+}
+
+// TestDamagedFiles drops and swaps words, which leaves more files that parse
+// than the fuzzer's changes to bytes do.
+func TestDamagedFiles(t *testing.T) {
+	files, _ := allArchives(t)
+	random := rand.New(rand.NewPCG(1, 2))
+	for _, name := range slices.Sorted(maps.Keys(files)) {
+		for range 20 {
+			words := strings.Split(files[name], " ")
+			for range 3 {
+				words[random.IntN(len(words))] = []string{"", words[random.IntN(len(words))]}[random.IntN(2)]
+			}
+			if strings.HasSuffix(name, "ml") {
+				checkPipeline(t, strings.Join(words, " "))
+			} else {
+				checkScript(t, strings.Join(words, " "))
 			}
 		}
-		// Without escapes and Unicode's line breaks, each letter is found where it was.
-		if strings.ContainsAny(contents, "\\\r\u0085\u2028\u2029\uFEFF") {
-			return
+	}
+}
+
+func checkScript(t *testing.T, contents string) {
+	contents = source.Decode([]byte(contents))
+	checkPlaces(t, shell.Script{Text: text.Whole(contents), Inner: true}, contents)
+}
+
+func checkPipeline(t *testing.T, contents string) {
+	contents = source.Decode([]byte(contents))
+	d, err := pipeline.Parse(contents)
+	if err != nil {
+		return
+	}
+	for _, scripts := range [][]shell.Script{d.Workflow(), d.Action(), d.Buildkite(), d.GitLab(), d.CloudBuild()} {
+		for _, script := range scripts {
+			checkPlaces(t, script, contents)
 		}
-		for _, node := range d.Strings() {
-			scalar := d.Scalar(node)
-			for i, c := range []byte(scalar.Value) {
-				if at := scalar.Origin(i); c >= 'a' && c <= 'z' && (at >= len(contents) || contents[at] != c) {
-					t.Fatalf("byte %d of %q is placed at %d", i, scalar.Value, at)
-				}
+	}
+	// Without escapes and Unicode's line breaks, each letter is found where it was.
+	if strings.ContainsAny(contents, "\\\r\u0085\u2028\u2029\uFEFF") {
+		return
+	}
+	for _, node := range d.Strings() {
+		scalar := d.Scalar(node)
+		for i, c := range []byte(scalar.Value) {
+			if at := scalar.Origin(i); c >= 'a' && c <= 'z' && (at >= len(contents) || contents[at] != c) {
+				t.Fatalf("byte %d of %q is placed at %d", i, scalar.Value, at)
 			}
 		}
-	})
+	}
 }

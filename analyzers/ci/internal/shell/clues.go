@@ -40,8 +40,8 @@ func (t *trail) visit(root syntax.Node, f func(syntax.Node)) {
 // gatherClues notes what leads to s and what is set beside it. It reports
 // whether the error is put on record for someone to act on.
 func (t *trail) gatherClues(s *syntax.Stmt) (recorded bool) {
-	subshell := t.subshellAround(s)
-	for _, beside := range t.branchOf(s) {
+	subshell, branch := t.subshellAround(s), t.branchOf(s)
+	for _, beside := range branch {
 		t.visit(beside, func(node syntax.Node) {
 			stmt, ok := node.(*syntax.Stmt)
 			if !ok || lists(stmt.Cmd) != nil {
@@ -53,8 +53,12 @@ func (t *trail) gatherClues(s *syntax.Stmt) (recorded bool) {
 					continue // the flag ends with the subshell
 				}
 				t.clues[name] = true
-				kind := t.strongestRead(name, s)
-				recorded = recorded || kind == readTested || kind == readUsed && !t.onlyCounts(name, t.file)
+				t.flagged = t.flagged || slices.ContainsFunc(t.readsAfter(name, s), func(r read) bool {
+					elsewhere := offset(r.node) < offset(branch[0]) || !branch[len(branch)-1].End().After(r.node.Pos())
+					_, trap := r.node.(*syntax.Stmt)
+					recorded = recorded || trap
+					return elsewhere && (r.kind == readTested || r.kind == readUsed && !t.onlyCounts(name, t.file))
+				})
 			}
 		})
 	}

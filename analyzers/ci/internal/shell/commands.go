@@ -48,7 +48,7 @@ const (
 	askingVerbs = "get list ls describe show view info inspect status log logs ps images output print " +
 		"freeze metadata search config rev diff tag branch cat api query outdated"
 	workingVerbs = "test build run exec install apply create delete deploy upgrade push pull clone fetch " +
-		"submit upload publish cp sync wait rollout up vet check plan"
+		"submit upload publish cp sync wait rollout up vet check plan restart start login checkout"
 	harmlessSubcommands = "go:env git:grep git:config git:var git:status git:ls-files brew:--prefix npm:bin npm:root npm:prefix"
 
 	// strictReaders fail on empty input.

@@ -72,10 +72,19 @@ func (w *walker) checkSequence(s *syntax.Stmt, f fate) {
 		enclosing[*syntax.CmdSubst](w.program, s) != nil {
 		return
 	}
-	if lost := w.weigh(s); lost.weight == weightWork || lost.weight == weightOther && !w.script.unwatched {
+	lost := w.weigh(s)
+	if lost.weight == weightQuery && isDownload(s) {
+		lost.weight = weightOther
+	}
+	if lost.weight == weightWork || lost.weight == weightOther && !w.script.unwatched {
 		w.report(ruleLost, s, `a failure of %q is lost: this shell runs without -e and goes on; `+
 			`start its script with "set -e"`, lost.name)
 	}
+}
+
+func isDownload(s *syntax.Stmt) bool {
+	args := commandLine(s)
+	return len(args) > 0 && (args[0] == "wget" || args[0] == "curl" && (hasFlag(args, "Of", "--fail") || outputFile(s) != nil))
 }
 
 func (w *walker) checkDeclaration(decl *syntax.DeclClause, f fate) {

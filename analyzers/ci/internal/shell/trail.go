@@ -15,12 +15,14 @@ import (
 // file that led to the announcement or was set beside it.
 type trail struct {
 	*walker
-	start  *syntax.Stmt // the announcement
-	clues  map[string]bool
-	near   bool         // still in the announcement's branch
-	zero   bool         // the last status is known to be 0
-	exit   *syntax.Stmt // the "exit 0" that was met
-	inside []*syntax.FuncDecl
+	start     *syntax.Stmt // the announcement
+	clues     map[string]bool
+	near      bool         // still in the announcement's branch
+	flagged   bool         // a variable that is set beside it is read elsewhere
+	zero      bool         // the last status is known to be 0
+	exit      *syntax.Stmt // the "exit 0" that was met
+	exitsNear bool
+	inside    []*syntax.FuncDecl
 }
 
 type outcome int
@@ -36,7 +38,8 @@ const (
 // follow reports whether the script succeeds after s, and by which "exit".
 func (w *walker) follow(s *syntax.Stmt) (exit *syntax.Stmt, ok bool) {
 	t := &trail{walker: w, start: s, clues: map[string]bool{}}
-	if t.from(s) == fails {
+	// A flag is in vain if the script exits in the very branch that sets it.
+	if t.from(s) == fails || t.flagged && (t.exit == nil || !t.exitsNear) {
 		return nil, false
 	}
 	return t.exit, true
@@ -140,7 +143,7 @@ func (t *trail) stmt(s *syntax.Stmt) outcome {
 		if name == "return" {
 			return returns
 		}
-		t.exit = s
+		t.exit, t.exitsNear = s, t.near
 		return succeeds
 	case "break", "continue":
 		return leavesLoop

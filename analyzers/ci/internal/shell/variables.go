@@ -191,17 +191,10 @@ func (w *walker) readsAfter(name string, at syntax.Node) (reads []read) {
 	return reads
 }
 
-// strongestRead returns the kind of the most telling of those reads.
-func (w *walker) strongestRead(name string, at syntax.Node) (kind readKind) {
-	for _, r := range w.readsAfter(name, at) {
-		kind = max(kind, r.kind)
-	}
-	return kind
-}
-
 // isChecked reports whether the script looks at what an assignment got.
 func (w *walker) isChecked(assign *syntax.Assign) bool {
-	return assign != nil && assign.Name != nil && w.strongestRead(assign.Name.Value, assign) == readTested
+	return assign != nil && assign.Name != nil &&
+		slices.ContainsFunc(w.readsAfter(assign.Name.Value, assign), func(r read) bool { return r.kind == readTested })
 }
 
 func (w *walker) isLocal(name string, function *syntax.FuncDecl) bool {

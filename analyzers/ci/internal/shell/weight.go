@@ -103,8 +103,12 @@ func readsStdin(s *syntax.Stmt) bool {
 // script if it has one.
 func (w *walker) nameOf(call *syntax.CallExpr, args []string) string {
 	name := args[0]
-	if variable := soleVariable(call.Args[len(call.Args)-len(args)]); variable != "" {
+	word := call.Args[len(call.Args)-len(args)]
+	if variable := soleVariable(word); variable != "" {
 		return "$" + variable
+	}
+	if name == unknown && word.Lit() != "" && w.depth == 0 {
+		return "${{ … }}"
 	}
 	if base := path.Base(name); len(args) > 1 && (hasSubcommands(base) || isInterpreter(base)) &&
 		!strings.HasPrefix(args[1], "-") && !strings.ContainsAny(args[1], " \n") {
