@@ -46,20 +46,22 @@ func (w *walker) innerScript(s *syntax.Stmt, words []*syntax.Word, args []string
 	if program == "ssh" {
 		return w.remoteScript(s, words, args, start+1)
 	}
+	viaSSH := slices.Contains(args, "ssh")
 	for i := start; i < len(args) && w.step(); i++ {
 		line, skipped := args[i:], 0
 		switch entrypoint, joined := strings.CutPrefix(args[i], "--entrypoint="); {
 		case joined || i > 0 && args[i-1] == "--entrypoint":
 			// The shell's arguments follow the image, which follows other options.
 			skipped = slices.IndexFunc(line, isShellOption) - 1
+			w.steps += 10 * len(line) // reading a word is several steps' work
 			if skipped < 0 {
 				continue
 			}
 			line = append([]string{entrypoint}, line[skipped+1:]...)
 		case args[i] == "-c" && among(program, "su runuser sg flock script"),
-			args[i] == "--command" && slices.Contains(args[:i], "ssh"):
+			args[i] == "--command" && viaSSH:
 			line, skipped = append([]string{"sh", "-c"}, line[1:]...), -1
-		case strings.HasPrefix(args[i], "--command=") && slices.Contains(args[:i], "ssh"):
+		case strings.HasPrefix(args[i], "--command=") && viaSSH:
 			script := w.scriptOf(words[i : i+1])
 			var rest text.Builder
 			rest.Copy(script.Text, min(len("--command="), len(script.Text.Value)), len(script.Text.Value))
@@ -70,6 +72,7 @@ func (w *walker) innerScript(s *syntax.Stmt, words []*syntax.Word, args []string
 		if !ok {
 			continue
 		}
+		w.steps += inv.Operand + len(s.Redirs)
 		var script Script
 		if inv.Command && inv.Operand < len(line) {
 			at := i + skipped + inv.Operand
