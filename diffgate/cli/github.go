@@ -25,6 +25,7 @@ type publication struct {
 	targets github.Targets
 	report  github.Report
 	notes   []runner.Annotation
+	asides  []runner.Annotation // for the log only
 }
 
 // present prints the result of a check or a merge and, under GitHub Actions,
@@ -118,12 +119,17 @@ func (p *publication) callAPI(ctx context.Context) error {
 		}
 	}
 	lacking, err := client.Publish(ctx, &p.report, pull.Number, p.targets)
-	if len(lacking) > 0 && p.report.Result.Count(diffgate.StateNew) > 0 {
+	if len(lacking) > 0 {
 		why := "The token lacks " + strings.Join(lacking, " and ")
 		if p.job.FromFork() {
 			why = "A fork's token cannot write"
 		}
-		p.notify(why + ", so see the annotations and the job summary. For comments and check runs: " + actionManual)
+		note := runner.Message(diffgate.SeverityNote, why+", so see the annotations and the job summary. For comments and check runs: "+actionManual)
+		if p.report.Result.Count(diffgate.StateNew) > 0 {
+			p.notes = append(p.notes, note)
+		} else {
+			p.asides = append(p.asides, note)
+		}
 	}
 	return err
 }
@@ -149,6 +155,7 @@ func (a *app) printInJob(p *publication, out *outputs, print func() error) error
 		annotations = append(annotations, runner.AnnotationsOf(result)...)
 	}
 	shown, rest := runner.Cap(annotations)
+	_ = runner.Log(a.rawStderr, p.asides) // nothing depends on them
 	switch out.format.value {
 	case "github":
 		return errors.Join(runner.Annotate(commands, shown...), runner.Log(commands, rest))

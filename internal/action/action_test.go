@@ -2,6 +2,7 @@ package action
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -28,7 +29,7 @@ func parse(t *testing.T, inputs, matrix string) *Inputs {
 
 func TestSettings(t *testing.T) {
 	in := parse(t, `{"set": "a=1\r\n\n b=[x, y]\n", "build-command": "./configure # a: b\nmake", "ctu": "True", "logfile": "true"}`, "null")
-	want := []string{"a=1", "b=[x, y]", `c.build="./configure # a: b\nmake"`, `c.compile-commands="true"`, "c.codechecker.ctu=true"}
+	want := []string{"a=1", "b=[x, y]", "c.build=./configure # a: b\nmake", "c.compile-commands=true", "c.codechecker.ctu=true"}
 	if diff := cmp.Diff(want, in.Settings); diff != "" {
 		t.Errorf("(-want +got):\n%s", diff)
 	}
@@ -138,5 +139,40 @@ func TestOnlyMissingToolsAreInstalled(t *testing.T) {
 				t.Errorf("looking for clang without a suffix: %v", err)
 			}
 		})
+	}
+}
+
+func TestArtifactsAreUntrusted(t *testing.T) {
+	write := func(dir string) string {
+		t.Helper()
+		artifact := Artifact{Result: &diffgate.Result{Version: 1, Verdict: diffgate.VerdictPass}, Name: "gcc"}
+		if err := errors.Join(os.MkdirAll(dir, 0o755), artifact.Write(dir)); err != nil {
+			t.Fatal(err)
+		}
+		return dir
+	}
+	if got, err := ReadArtifacts(write(t.TempDir())); err != nil || len(got) != 1 || got[0].Name != "gcc" {
+		t.Fatalf("got %v, %v", got, err)
+	}
+	for want, spoil := range map[string]func(dir string) error{
+		"not a plain file": func(dir string) error {
+			return errors.Join(os.Remove(filepath.Join(dir, nameFile)), os.Symlink(pullFile, filepath.Join(dir, nameFile)))
+		},
+		"of at most":            func(dir string) error { return os.Truncate(filepath.Join(dir, pullFile), maxPullFile+1) },
+		"not a diffgate result": func(dir string) error { return os.Truncate(filepath.Join(dir, pullFile), 20) },
+		"21 results": func(dir string) error {
+			for i := range maxArtifacts {
+				write(filepath.Join(dir, fmt.Sprint(i)))
+			}
+			return nil
+		},
+	} {
+		dir := write(t.TempDir())
+		if err := spoil(dir); err != nil {
+			t.Fatal(err)
+		}
+		if _, err := ReadArtifacts(dir); !strings.Contains(fmt.Sprint(err), want) {
+			t.Errorf("got %v, want %q", err, want)
+		}
 	}
 }

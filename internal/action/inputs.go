@@ -78,7 +78,7 @@ func ParseInputs(inputsJSON, matrixJSON string, onDefaultBranch bool) (*Inputs, 
 	}
 	for _, s := range [][2]string{{"build-command", "c.build"}, {"logfile", "c.compile-commands"}, {"codechecker-config", "c.codechecker.config"}} {
 		if value := text(s[0]); value != "" {
-			in.Settings = append(in.Settings, s[1]+"="+strconv.Quote(value)) // a string in YAML, whatever it holds
+			in.Settings = append(in.Settings, s[1]+"="+value)
 		}
 	}
 	if text("ctu") != "" {

@@ -130,7 +130,8 @@ func TestActionOnAFork(t *testing.T) {
 	h := newHub(t, testkit.Files{"ring.h": ring, "use.c": ringUser})
 	h.ReadOnly, h.HeadRepo = true, "visitor/shop"
 	h.commit("main", testkit.Files{"use.c": "\n\n" + ringUser})
-	h.act(h.pullRequest(testkit.Files{"ring.h": smallRing}), "1", "").want(1, "::error file=use.c,line=2,").
+	h.act(h.pullRequest(testkit.Files{"ring.h": smallRing}), "1", `build-command: "test -z \"$DIFFGATE_INPUTS$DIFFGATE_GITHUB_TOKEN\" || exit # a: b\ncc -c use.c"`).
+		want(1, "::error file=use.c,line=2,").
 		wantCount(1, "::notice").wantCount(0, "::warning")
 
 	// The second workflow can write, and trusts nothing in the artifact.

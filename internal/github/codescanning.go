@@ -63,7 +63,7 @@ func Analyses(sarifLog []byte) ([]Analysis, error) {
 	}
 	var analyses []Analysis
 	for _, run := range log.Runs {
-		analysis, err := pack(*log, run)
+		analysis, err := pack(*log, run, maxUploadBytes)
 		if err != nil {
 			return nil, err
 		}
@@ -72,7 +72,7 @@ func Analyses(sarifLog []byte) ([]Analysis, error) {
 	return analyses, nil
 }
 
-func pack(log gosarif.Report, run *gosarif.Run) (Analysis, error) {
+func pack(log gosarif.Report, run *gosarif.Run, maxBytes int) (Analysis, error) {
 	if run == nil || run.Tool.Driver == nil || run.Tool.Driver.Name != "diffgate" || run.AutomationDetails == nil || run.AutomationDetails.ID == nil {
 		return Analysis{}, errors.New("this SARIF is not diffgate's: upload it with github/codeql-action/upload-sarif")
 	}
@@ -88,7 +88,7 @@ func pack(log gosarif.Report, run *gosarif.Run) (Analysis, error) {
 	}
 	log.Runs = []*gosarif.Run{run}
 	var err error
-	if a.packed, err = compress(&log); err == nil && len(a.packed) > maxUploadBytes {
+	if a.packed, err = compress(&log); err == nil && len(a.packed) > maxBytes {
 		for _, result := range run.Results {
 			if result != nil {
 				result.CodeFlows = nil
@@ -97,8 +97,8 @@ func pack(log gosarif.Report, run *gosarif.Run) (Analysis, error) {
 		a.NoTraces = true
 		a.packed, err = compress(&log)
 	}
-	if err == nil && len(a.packed) > maxUploadBytes {
-		err = fmt.Errorf("%s is %d bytes when compressed and code scanning takes %d: %s", a.Category, len(a.packed), maxUploadBytes, remedy)
+	if err == nil && len(a.packed) > maxBytes {
+		err = fmt.Errorf("%s is %d bytes when compressed and code scanning takes %d: %s", a.Category, len(a.packed), maxBytes, remedy)
 	}
 	return a, err
 }

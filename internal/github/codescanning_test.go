@@ -7,6 +7,8 @@ import (
 	"strings"
 	"testing"
 
+	gosarif "github.com/owenrumney/go-sarif/v2/sarif"
+
 	"github.com/diffgate/diffgate/diffgate"
 	"github.com/diffgate/diffgate/sarif"
 )
@@ -90,5 +92,26 @@ func TestAnalysesThatWouldCloseAlertsAreRefused(t *testing.T) {
 		if !strings.Contains(fmt.Sprint(test.err), test.want) {
 			t.Errorf("got %v, want %q", test.err, test.want)
 		}
+	}
+}
+
+func TestTracesGoFirstWhenAnAnalysisIsTooLarge(t *testing.T) {
+	result := completeResult()
+	for line := range 500 {
+		result.Findings[0].Trace = append(result.Findings[0].Trace, diffgate.Step{Path: "a.c", Line: line + 1, Message: digest(fmt.Sprint(line))})
+	}
+	var text bytes.Buffer
+	if err := sarif.Write(&text, result); err != nil {
+		t.Fatal(err)
+	}
+	log, err := gosarif.FromBytes(text.Bytes())
+	if err != nil {
+		t.Fatal(err)
+	}
+	if a, err := pack(*log, log.Runs[0], 2000); err != nil || !a.NoTraces || a.Results != 2 || len(a.packed) > 2000 {
+		t.Errorf("got %d results in %d bytes, and %v", a.Results, len(a.packed), err)
+	}
+	if _, err := pack(*log, log.Runs[0], 100); !strings.Contains(fmt.Sprint(err), "takes 100") {
+		t.Errorf("got %v, want a refusal", err)
 	}
 }

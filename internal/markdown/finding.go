@@ -12,6 +12,7 @@ import (
 const (
 	excerptRadius = 2
 	maxTraceSteps = 12
+	maxStepSize   = 2000 // as Markdown, so that a whole trace fits a comment
 )
 
 // Finding describes one new finding in full, for a review comment.
@@ -24,7 +25,11 @@ func Finding(result *diffgate.Result, f *diffgate.Finding) string {
 		first := max(len(f.Trace)-maxTraceSteps, 0)
 		text += "\n<details><summary>How it comes about</summary>\n\n"
 		for i, step := range f.Trace[first:] {
-			text += fmt.Sprintf("%d. %s %s\n", first+i+1, place(result, f.Side(), step.Path, step.Line), Text(step.Message))
+			line := place(result, f.Side(), step.Path, step.Line) + " " + Text(step.Message)
+			if len(line) > maxStepSize {
+				line = "(too long to show)"
+			}
+			text += fmt.Sprintf("%d. %s\n", first+i+1, line)
 		}
 		text += "\n</details>\n"
 	}
