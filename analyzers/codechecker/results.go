@@ -79,6 +79,8 @@ func (b *batch) results(ctx context.Context) ([]result, error) {
 				gaveUp = b.cppcheckFailure(j.source, name)
 			} else if analyzer == clangSA && j.graph != nil {
 				r.imports, r.reusable = b.imports(name, sources)
+				// After --ctu-reanalyze-on-failure the imports that mattered are not recorded.
+				r.reusable = r.reusable && crashes[crashID{objectName(i), analyzer}] == nil
 			}
 		}
 		slices.SortStableFunc(r.outcome.Findings, compareFindings)
