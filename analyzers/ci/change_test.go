@@ -109,7 +109,7 @@ func TestLimits(t *testing.T) {
 		"deep.sh":                     {strings.Repeat("{ ", 600) + "make" + strings.Repeat("; }", 600), "more than 500 deep"},
 		"deeper.sh":                   {strings.Repeat("$(", 50_000), "more than 500 deep"},
 		"chain.sh":                    {strings.Repeat("a && ", 5000) + "b", "more than 500 deep"},
-		"words.sh":                    {"docker " + strings.Repeat("--entrypoint x ", 3500), "10 million steps"},
+		"words.sh":                    {"docker " + strings.Repeat("--entrypoint x ", 3500), "2 million steps"},
 		"shells.sh":                   {shells, "more than 8 deep"},
 		".github/workflows/bomb.yml":  {bomb, "500,000 nodes"},
 		".github/workflows/cycle.yml": {"a: &a [*a]\n", "more than 100 deep"},

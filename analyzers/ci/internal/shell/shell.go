@@ -25,15 +25,15 @@ import (
 
 // The limits on a script.
 const (
-	maxNesting = 500        // of commands, counting each link of a chain
-	maxShells  = 8          // of shells within shells, and of sourced files
-	maxSteps   = 10_000_000 // of the analysis
+	maxNesting = 500       // of commands, counting each link of a chain
+	maxShells  = 8         // of shells within shells, and of sourced files
+	maxSteps   = 2_000_000 // of the analysis
 )
 
 const (
 	errNesting = text.LimitError("commands are nested or chained more than 500 deep")
 	errShells  = text.LimitError("shells are nested more than 8 deep")
-	errSteps   = text.LimitError("the script takes more than 10 million steps to analyse")
+	errSteps   = text.LimitError("the script takes more than 2 million steps to analyse")
 )
 
 // Hole is the least that stands in a script for a value that the CI service

@@ -188,9 +188,8 @@ func outputFile(s *syntax.Stmt) *syntax.Word {
 // fileIsUsed reports whether the next command after s to name a file takes it
 // as input, and does not test, show or remove it.
 func (w *walker) fileIsUsed(file *syntax.Word, s *syntax.Stmt) bool {
-	spelling := func(word *syntax.Word) string {
-		return strings.TrimPrefix(strings.NewReplacer(`"`, "", "'", "", "{", "", "}", "").Replace(w.source(word)), "./")
-	}
+	unquote := strings.NewReplacer(`"`, "", "'", "", "{", "", "}", "")
+	spelling := func(word *syntax.Word) string { return strings.TrimPrefix(unquote.Replace(w.source(word)), "./") }
 	name := spelling(file)
 	for node := range syntax.Preorder(w.file) {
 		if !w.step() {
