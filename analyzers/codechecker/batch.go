@@ -140,9 +140,8 @@ func (b *batch) run(ctx context.Context) (results []result, err error) {
 	return b.results(ctx)
 }
 
-// analyzeAll selects sources by what the compile database lists. CodeChecker's
-// own --file reads names as patterns and, in some versions, drops the findings
-// that lie in imported files.
+// analyzeAll analyses the units, after CTU has collected what they could import.
+// Where it can it does both in one run.
 func (b *batch) analyzeAll(ctx context.Context) error {
 	var sources []*cproject.Source
 	collected := map[*cproject.Source]bool{}
@@ -167,6 +166,8 @@ func (b *batch) analyzeAll(ctx context.Context) error {
 		return b.analyze(ctx, sources)
 	case allOffered && len(b.collected) == len(sources):
 		return b.analyze(ctx, sources, "--ctu")
+	case allOffered && b.tools.keepsSkippedReports:
+		return b.analyzeAmong(ctx, sources)
 	}
 	if err := b.analyze(ctx, b.collected, "--ctu-collect"); err != nil {
 		return err
@@ -176,6 +177,21 @@ func (b *batch) analyzeAll(ctx context.Context) error {
 		return b.ownFailure()
 	}
 	return b.analyze(ctx, sources, "--ctu-analyze")
+}
+
+// analyzeAmong relies on --ctu collecting the sources that a skip file leaves out.
+func (b *batch) analyzeAmong(ctx context.Context, sources []*cproject.Source) error {
+	others := slices.DeleteFunc(slices.Clone(b.collected), func(s *cproject.Source) bool { return slices.Contains(sources, s) })
+	literal := strings.NewReplacer("[", "[[]", "*", "[*]", "?", "[?]", "\n", "?", "\r", "?")
+	var skips strings.Builder
+	for _, source := range others {
+		skips.WriteString("-" + literal.Replace(sourcePath(b.layout, source)) + "\n")
+	}
+	skipFile := filepath.Join(b.scratch, "skip")
+	if err := os.WriteFile(skipFile, []byte(skips.String()), 0o644); err != nil {
+		return err
+	}
+	return b.analyze(ctx, slices.Concat(sources, others), "--ctu", "--ignore", skipFile)
 }
 
 func isCTUOption(arg string) bool { return strings.HasPrefix(arg, "--ctu-") }

@@ -133,7 +133,7 @@ func TestCTU(t *testing.T) {
 	// Clang never follows the call to rare, but by names alone it could.
 	const caller = "int count(void), rare(void);\nint split(int n) {\n\tif (0) rare();\n\treturn n / count();\n}\n"
 	g := newGate(t, Options{CTU: true, Args: onlyClang},
-		testkit.Files{"split.c": caller, "rare.c": "int rare(void) { return 1; }\n", "apart.c": "int apart(void) { return 1; }\n"},
+		testkit.Files{"split.c": caller, "rare.c": "int rare(void) { return 1; }\n", "apart [1].c": "int apart(int n) { return 9 / n; }\n"},
 		testkit.Files{"count.c": "int count(void) { return 0; }\n"})
 
 	added := g.check("main", diffgate.VerdictFail, "new split.c:4 core.DivideZero error")
@@ -147,9 +147,9 @@ func TestCTU(t *testing.T) {
 		t.Errorf("a change to what was not imported: %+v", units)
 	}
 
-	// With two definitions clang imports neither.
-	g.Commit(testkit.Files{"twin.c": "int count(void) { return 0; }\n"})
-	g.check("HEAD^", diffgate.VerdictPass, "fixed split.c:4 core.DivideZero error")
+	// With two definitions clang imports neither; and a new caller makes a finding in its callee.
+	g.Commit(testkit.Files{"twin.c": "int apart(int);\nint count(void) { return apart(0); }\n"})
+	g.check("HEAD^", diffgate.VerdictFail, "new apart [1].c:1 core.DivideZero error", "fixed split.c:4 core.DivideZero error")
 }
 
 func TestCTUInCXX(t *testing.T) {

@@ -38,6 +38,10 @@ type toolchain struct {
 	definitionLister string            // with CTU
 	identity         string            // all their versions
 
+	// keepsSkippedReports is known of 6.28 on. Version 6.23 drops a finding that
+	// lies in a skipped file, even if another unit led there.
+	keepsSkippedReports bool
+
 	parserChecks memo[[]string]
 }
 
@@ -102,7 +106,7 @@ func findToolchain(ctx context.Context, s *settings) (*toolchain, error) {
 
 	versions, errs := make([]string, len(s.analyzers)+1), make([]error, len(s.analyzers)+1)
 	var asking sync.WaitGroup
-	asking.Go(func() { versions[0], errs[0] = t.version(ctx) })
+	asking.Go(func() { versions[0], errs[0] = t.readVersion(ctx) })
 	for i, name := range s.analyzers {
 		asking.Go(func() {
 			versions[i+1], errs[i+1] = cproject.ToolVersion(ctx, t.analyzers[name])
@@ -129,7 +133,7 @@ func findDefinitionLister(clang string) (string, error) {
 	return "", fmt.Errorf("CTU needs %s beside %s; install the package clang-tools of the same version", name, clang)
 }
 
-func (t *toolchain) version(ctx context.Context) (string, error) {
+func (t *toolchain) readVersion(ctx context.Context) (string, error) {
 	var info struct {
 		Version string `json:"base_package_version"`
 	}
@@ -140,6 +144,7 @@ func (t *toolchain) version(ctx context.Context) (string, error) {
 	if _, err := fmt.Sscanf(info.Version, "%d.%d", &major, &minor); err != nil || major < 6 || major == 6 && minor < oldestMinor {
 		return "", fmt.Errorf("CodeChecker %q is too old; install 6.%d or later", info.Version, oldestMinor)
 	}
+	t.keepsSkippedReports = major > 6 || minor >= 28
 	return "CodeChecker " + info.Version, nil
 }
 
