@@ -41,7 +41,7 @@ build() {
   cd "$GITHUB_ACTION_PATH"
   unset GOOS GOARCH
   GOTOOLCHAIN=auto GOWORK=off GOFLAGS=-mod=readonly go build -buildvcs=false -o "$BINARY" \
-    -ldflags "-s -w -X github.com/diffgate/diffgate/diffgate/cli.release=$ACTION_REF" ./cmd/diffgate || {
+    -ldflags "-s -w -X github.com/diffgate/diffgate/internal/version.release=$ACTION_REF" ./cmd/diffgate || {
     echo "::error title=diffgate::Cannot build diffgate. It needs Go 1.21 or later and a module proxy, or else the input binary."
     exit 2
   }

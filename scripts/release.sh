@@ -39,7 +39,7 @@ archive() {
   echo "building $name" >&2
   mkdir "$stage/$name"
   go build -trimpath -o "$stage/$name/" \
-    -ldflags "-s -w -X github.com/diffgate/diffgate/diffgate/cli.release=$version" ./cmd/diffgate ./cmd/diffgate-server
+    -ldflags "-s -w -X github.com/diffgate/diffgate/internal/version.release=$version" ./cmd/diffgate ./cmd/diffgate-server
   cp -R LICENSE README.md docs "$stage/$name"
   licences "$stage/$name/licenses"
   chmod -R u+w,go=rX "$stage/$name"

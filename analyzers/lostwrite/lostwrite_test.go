@@ -5,8 +5,8 @@ import (
 
 	"golang.org/x/tools/go/analysis/analysistest"
 
-	"github.com/diffgate/diffgate/analyzers/lostwrite"
 	"github.com/diffgate/diffgate/analyzers/internal/passtest"
+	"github.com/diffgate/diffgate/analyzers/lostwrite"
 )
 
 func TestAnalyzer(t *testing.T) {

@@ -19,6 +19,7 @@ import (
 
 	"github.com/diffgate/diffgate/diffgate"
 	"github.com/diffgate/diffgate/internal/github/runner"
+	"github.com/diffgate/diffgate/internal/version"
 )
 
 // A Command is the diffgate command. The zero value is the stock one, on the
@@ -98,7 +99,7 @@ func (a *app) rootCommand() *cobra.Command {
 		Long: `diffgate runs static analyzers on both sides of a change, pairs their findings
 through the diff, and fails only for what is new. Start with "diffgate check"
 in a repository, or see it work with "diffgate demo".`,
-		Version:       version(),
+		Version:       version.String(),
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}

@@ -3,28 +3,11 @@ package cli
 import (
 	"fmt"
 	"runtime"
-	"runtime/debug"
 
 	"github.com/spf13/cobra"
+
+	"github.com/diffgate/diffgate/internal/version"
 )
-
-// release is set by the linker in a release's build.
-var release string
-
-func version() string {
-	const module = "github.com/diffgate/diffgate"
-	if info, ok := debug.ReadBuildInfo(); ok && release == "" {
-		for _, m := range append(info.Deps, &info.Main) {
-			if m.Path == module && m.Version != "" {
-				return m.Version
-			}
-		}
-	}
-	if release == "" {
-		return "(devel)"
-	}
-	return release
-}
 
 func (a *app) versionCommand() *cobra.Command {
 	return &cobra.Command{
@@ -32,7 +15,7 @@ func (a *app) versionCommand() *cobra.Command {
 		Short: "Print the version",
 		Args:  cobra.NoArgs,
 		RunE: func(*cobra.Command, []string) error {
-			_, err := fmt.Fprintf(a.Stdout, "diffgate %s (%s, %s/%s)\n", version(), runtime.Version(), runtime.GOOS, runtime.GOARCH)
+			_, err := fmt.Fprintf(a.Stdout, "diffgate %s (%s, %s/%s)\n", version.String(), runtime.Version(), runtime.GOOS, runtime.GOARCH)
 			return err
 		},
 	}

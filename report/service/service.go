@@ -3,18 +3,17 @@
 package service
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io"
 	"os"
 	"os/signal"
-	"runtime/debug"
 	"syscall"
 
 	"github.com/spf13/cobra"
 
+	"github.com/diffgate/diffgate/internal/version"
 	"github.com/diffgate/diffgate/report/service/internal/store"
 )
 
@@ -28,7 +27,7 @@ func Main(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 	root := &cobra.Command{
 		Use:           "diffgate-server",
 		Short:         "Keep diffgate's results and show their history",
-		Version:       version(),
+		Version:       version.String(),
 		SilenceUsage:  true,
 		SilenceErrors: true,
 	}
@@ -42,14 +41,6 @@ func Main(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 		return 2
 	}
 	return 0
-}
-
-func version() string {
-	info, ok := debug.ReadBuildInfo()
-	if !ok {
-		info = &debug.BuildInfo{}
-	}
-	return cmp.Or(info.Main.Version, "(devel)")
 }
 
 func dataDir(cmd *cobra.Command) string { return cmd.Flag("data").Value.String() }

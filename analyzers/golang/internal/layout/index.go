@@ -187,10 +187,10 @@ func join(dir, name string) string {
 
 // below returns the part of name below dir.
 func below(dir, name string) (string, bool) {
-	switch {
-	case dir == name:
+	switch dir {
+	case name:
 		return "", true
-	case dir == ".":
+	case ".":
 		return name, true
 	}
 	return strings.CutPrefix(name, dir+"/")
