@@ -37,7 +37,7 @@ require (
 	github.com/schollz/progressbar/v3 v3.19.1
 	github.com/spf13/cobra v1.10.2
 	go.yaml.in/yaml/v3 v3.0.6
-	go.yaml.in/yaml/v4 v4.0.0-rc.3
+	go.yaml.in/yaml/v4 v4.0.0-rc.3 // actionlint does not compile with v4.0.0
 	golang.org/x/mod v0.44.0
 	golang.org/x/term v0.48.0
 	golang.org/x/time v0.16.0

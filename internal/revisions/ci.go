@@ -131,6 +131,9 @@ func (c *chooser) fromGitLab() (Base, bool, error) {
 	if fork := os.Getenv("CI_MERGE_REQUEST_DIFF_BASE_SHA"); fork != "" {
 		return decided(c.exactly(fork, "the base of the merge request's diff"))
 	}
+	if target := os.Getenv("CI_MERGE_REQUEST_TARGET_BRANCH_NAME"); target != "" {
+		return decided(c.forkFromNamed(target, "the merge request's target"))
+	}
 	defaultBranch, before := os.Getenv("CI_DEFAULT_BRANCH"), os.Getenv("CI_COMMIT_BEFORE_SHA")
 	if defaultBranch == "" {
 		return Base{}, false, nil

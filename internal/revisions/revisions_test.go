@@ -85,6 +85,7 @@ func TestBaseOfAShallowClone(t *testing.T) {
 		{name: "push first", branch: "main", event: push("main", zeros, false), want: ""},
 		{name: "gitlab-merge-request", branch: "topic", env: "GITLAB_CI=true CI_MERGE_REQUEST_DIFF_BASE_SHA=" + s.fork, want: s.fork},
 		{name: "gitlab-merged-result", branch: "merge", env: "GITLAB_CI=true CI_MERGE_REQUEST_DIFF_BASE_SHA=" + s.fork + " CI_MERGE_REQUEST_TARGET_BRANCH_SHA=" + s.main, want: s.main},
+		{name: "gitlab-target-name", branch: "merge", env: "GITLAB_CI=true CI_MERGE_REQUEST_TARGET_BRANCH_NAME=topic", want: s.tip},
 		{name: "gitlab-push", branch: "main", env: "GITLAB_CI=true CI_DEFAULT_BRANCH=main CI_COMMIT_BRANCH=main CI_COMMIT_BEFORE_SHA=" + s.fork, want: s.fork},
 		{name: "buildkite", branch: "topic", env: "BUILDKITE=true BUILDKITE_PULL_REQUEST_BASE_BRANCH=main", want: s.fork},
 		{name: "buildkite-default", branch: "topic", env: "BUILDKITE=true BUILDKITE_BRANCH=topic BUILDKITE_PIPELINE_DEFAULT_BRANCH=topic", want: s.first},
