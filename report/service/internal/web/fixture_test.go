@@ -51,6 +51,8 @@ func newFixture(t *testing.T, edits ...func(*Options)) *fixture {
 	}
 	f.Server = httptest.NewServer(New(f.options))
 	f.Client().CheckRedirect = func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }
+	// Without one, a body is sent at once in spite of "Expect: 100-continue".
+	f.Client().Transport.(*http.Transport).ExpectContinueTimeout = time.Minute
 	t.Cleanup(func() {
 		f.Close()
 		db.Close()

@@ -107,6 +107,8 @@ func (s *server) receive(to io.Writer, w http.ResponseWriter, r *request) (size 
 		return 0, tooLarge
 	}
 	body := http.MaxBytesReader(w, r.Body, s.MaxUpload)
+	// A client that is still sending would see a reset connection, not the refusal.
+	defer func(sent io.Reader) { _, _ = io.Copy(io.Discard, sent) }(body)
 	switch encoding := r.Header.Get("Content-Encoding"); strings.ToLower(encoding) {
 	case "", "identity":
 	case "gzip":

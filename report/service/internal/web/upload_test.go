@@ -5,6 +5,7 @@ import (
 	"compress/gzip"
 	"encoding/json"
 	"net/http"
+	"net/http/httptest"
 	"os"
 	"strings"
 	"testing"
@@ -99,6 +100,17 @@ func TestRefusedUploadsStoreNothing(t *testing.T) {
 	}
 	if runs, files := get[runList](f, ringAPI+"/runs").Runs, must(os.ReadDir(f.options.SpoolDir)); len(runs)+len(files) > 0 {
 		t.Errorf("left behind: %v %v", runs, files)
+	}
+}
+
+func TestRefusalWaitsForTheSender(t *testing.T) {
+	f := newFixture(t)
+	body := strings.NewReader(strings.Repeat("[", 1<<19))
+	request, response := httptest.NewRequest(http.MethodPost, ringAPI+"/runs", body), httptest.NewRecorder()
+	request.Header.Set("Authorization", "Bearer "+f.write)
+	f.Config.Handler.ServeHTTP(response, request)
+	if response.Code != http.StatusBadRequest || body.Len() > 0 {
+		t.Errorf("status %d with %d bytes unread, want 400 with none", response.Code, body.Len())
 	}
 }
 
