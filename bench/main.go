@@ -2,8 +2,9 @@
 
 // Command bench measures diffgate against its peers.
 //
-//	go run -tags bench ./bench go    -repo PATH -range HEAD~31..HEAD
-//	go run -tags bench ./bench c     -repo PATH -range HEAD~30..HEAD -prepare COMMAND
+//	go run -tags bench ./bench go       -repo PATH -range HEAD~31..HEAD
+//	go run -tags bench ./bench c        -repo PATH -range HEAD~30..HEAD -prepare COMMAND
+//	go run -tags bench ./bench accuracy -repo PATH -range HEAD~100..HEAD
 //	go run -tags bench ./bench scale
 //
 // It replays a repository's commits in a clone, as CI would, and runs diffgate
@@ -42,9 +43,11 @@ func main() {
 }
 
 func run(args []string) error {
-	commands := map[string]func(*bench, *flag.FlagSet) func() error{"go": goCommand, "c": cCommand, "scale": scaleCommand}
+	commands := map[string]func(*bench, *flag.FlagSet) func() error{
+		"go": goCommand, "c": cCommand, "accuracy": accuracyCommand, "scale": scaleCommand,
+	}
 	if len(args) == 0 || commands[args[0]] == nil {
-		return errors.New("usage: bench go|c|scale [flags]; -h after the name lists the flags")
+		return errors.New("usage: bench go|c|accuracy|scale [flags]; -h after the name lists the flags")
 	}
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
 	defer stop()

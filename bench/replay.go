@@ -3,12 +3,12 @@
 package main
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"flag"
 	"fmt"
 	"os"
-	"slices"
 	"strings"
 
 	"github.com/diffgate/diffgate/diffgate"
@@ -23,10 +23,11 @@ type replay struct {
 	repo     string
 	commits  []string // the oldest first
 	verified int
+	blamed   map[blame]int
 }
 
 func newReplay(b *bench, flags *flag.FlagSet) *replay {
-	r := &replay{bench: b}
+	r := &replay{bench: b, blamed: map[blame]int{}}
 	flags.StringVar(&r.source, "repo", "", "the repository's `path`; it is only read")
 	flags.StringVar(&r.span, "range", "HEAD~31..HEAD", "the commits to replay, along first parents")
 	flags.IntVar(&r.verifyEvery, "verify", 10, "check every `n`th verdict against an uncached run of all units; 0 for none")
@@ -62,48 +63,66 @@ func (r *replay) checkOut(commit string) error {
 	return r.git("checkout", "-q", "-f", "--detach", commit)
 }
 
-// gate runs diffgate with its caches, and returns its new and fixed findings.
-func (r *replay) gate(args ...string) (cost, []string, error) {
+// gate runs diffgate. A verdict of "error" is an error, but has a result too.
+func (r *replay) gate(args ...string) (cost, *diffgate.Result, error) {
 	took, out, err := r.measure(command{
 		dir: r.repo, env: []string{"GOCACHE=" + r.path("gate-go")}, ok: []int{1},
 		args: append([]string{r.diffgate, "check", "--format", "json", "--config", r.path("diffgate.yml")}, args...),
 	})
-	if err != nil {
-		return took, nil, err
-	}
 	var result diffgate.Result
-	if err := json.Unmarshal([]byte(out), &result); err != nil {
-		return took, nil, fmt.Errorf("cannot read the result: %w", err)
+	if unread := json.Unmarshal([]byte(out), &result); unread != nil {
+		return took, nil, cmp.Or(err, fmt.Errorf("cannot read the result: %w", unread))
 	}
-	answer := []string{string(result.Verdict)}
-	for _, f := range result.Findings {
-		if f.State != diffgate.StateExisting {
-			answer = append(answer, fmt.Sprintf("%s %s %s: %s", f.State, f.QualifiedRule(), f.Position(), f.Message))
-		}
-	}
-	return took, answer, nil
+	return took, &result, err
 }
 
-func (r *replay) cachedGate(args ...string) (cost, []string, error) {
+func (r *replay) cachedGate(args ...string) (cost, *diffgate.Result, error) {
 	return r.gate(append(args, "--cache-dir", r.path("gate-cache"))...)
 }
 
 // gateCommit judges the commit that is checked out, the nth of the replay.
 func (r *replay) gateCommit(n int) (cost, error) {
-	took, answer, err := r.cachedGate("--base", "HEAD~1")
-	if err != nil || r.verifyEvery == 0 || (n+1)%r.verifyEvery != 0 {
+	took, result, err := r.cachedGate("--base", "HEAD~1")
+	if err != nil {
 		return took, err
 	}
-	_, want, err := r.gate("--base", "HEAD~1", "--all", "--no-cache")
-	if err == nil && !slices.Equal(answer, want) {
-		err = fmt.Errorf("at %s the cached answer is\n%s\nbut an uncached run of all units gives\n%s",
-			r.commits[n], strings.Join(answer, "\n"), strings.Join(want, "\n"))
+	return took, errors.Join(r.listBlames(r.commits[n], result), r.verify(n, result))
+}
+
+// verify holds the nth commit's result against a run without shortcuts, if it is its turn.
+func (r *replay) verify(n int, result *diffgate.Result) error {
+	if r.verifyEvery == 0 || (n+1)%r.verifyEvery != 0 {
+		return nil
+	}
+	_, uncached, err := r.gate("--base", "HEAD~1", "--all", "--no-cache")
+	if uncached == nil {
+		return err
+	}
+	if got, want := answer(result), answer(uncached); got != want {
+		return fmt.Errorf("at %s the cached answer is\n%s\nbut an uncached run of all units gives\n%s", r.commits[n], got, want)
 	}
 	r.verified++
-	return took, err
+	return nil
+}
+
+// answer is what no shortcut may change: the verdict, and the new and fixed findings.
+func answer(result *diffgate.Result) string {
+	lines := []string{string(result.Verdict)}
+	for _, f := range result.Findings {
+		if f.State != diffgate.StateExisting {
+			lines = append(lines, fmt.Sprintf("%s %s %s: %s", f.State, f.QualifiedRule(), f.Position(), f.Message))
+		}
+	}
+	return strings.Join(lines, "\n")
 }
 
 func (r *replay) finish(t table) {
 	t.print()
-	fmt.Printf("\nVerdicts checked against an uncached run of all units, and equal to it: %d.\n", r.verified)
+	r.printCounts()
+}
+
+func (r *replay) printCounts() {
+	fmt.Printf("\nFindings blamed by both diffgate and a changed-lines filter: %d; only by diffgate: %d; only by the filter: %d.\n",
+		r.blamed[blame{true, true}], r.blamed[blame{true, false}], r.blamed[blame{false, true}])
+	fmt.Printf("Verdicts checked against an uncached run of all units, and equal to it: %d.\n", r.verified)
 }
