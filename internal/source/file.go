@@ -18,6 +18,7 @@ type File struct {
 
 	lineStarts []int32
 	offsets    []int32 // of every statement's tokens, in order
+	continued  []int   // the lines that start within a token, in order
 }
 
 // A Statement is what stays the same when a formatter runs: the tokens of a
@@ -55,6 +56,11 @@ func Parse(name, text string) *File {
 	}
 	s := scanner{text: text, language: f.Language}
 	newSplitter(f).split(&s)
+	for _, joined := range s.joined {
+		for line := f.lineOf(joined.start) + 1; line <= f.lineOf(joined.end-1); line++ {
+			f.continued = append(f.continued, line)
+		}
+	}
 	for _, comment := range s.comments {
 		f.Comments = append(f.Comments, Comment{f.lineOf(comment.offset), comment.text})
 	}
@@ -97,6 +103,9 @@ func (f *File) tokensOn(line int) (from, to int) {
 	}
 	from, _ = slices.BinarySearch(f.offsets, f.lineStarts[line-1])
 	to, _ = slices.BinarySearch(f.offsets, f.lineStarts[line-1]+int32(len(f.Line(line))))
+	if _, found := slices.BinarySearch(f.continued, line); found {
+		from = max(from-1, 0)
+	}
 	return from, to
 }
 

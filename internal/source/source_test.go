@@ -45,6 +45,10 @@ func TestFormattingLeavesStatementsAlone(t *testing.T) {
 			"func f(a, b any) interface{} { g(a, b); i++; return a +\n b }\n",
 			"func f(\n\ta, b any,\n) interface{} {\n\tg(\n\t\ta,\n\t\tb,\n\t)\n\ti++\n\treturn a + b\n}\n",
 		},
+		"strings.c": {
+			"#define HI \"good \" \"day\"\nvoid f(void) { log(\"one two three\", 3); }\n",
+			"#define HI \"good\" \\\n \" day\"\nvoid f(void) { log(\"one \"\n  \"two \"\n  \"three\", 3); }\n",
+		},
 		"a.sh":  {"f() { make all; }\n", "f()\n{\n  make \\\n    all # why\n}\n"},
 		"a.yml": {"steps:\n- run: make\n", "steps:\n  -   run:  make # why\n"},
 	} {

@@ -44,7 +44,10 @@ type scanner struct {
 	language Language
 	at       int
 	comments []token
+	joined   []span // string literals that were written in pieces
 }
+
+type span struct{ start, end int }
 
 // next returns a token with no text at the end.
 func (s *scanner) next() token {
@@ -60,12 +63,35 @@ func (s *scanner) next() token {
 			s.at += 2
 		case c != '\n' && c <= ' ':
 			s.at++
+		case c == '"' && s.language == C:
+			return token{s.joinedString(), start}
 		default:
 			s.at += s.tokenLength(rest)
 			return token{s.text[start:s.at], start}
 		}
 	}
 	return token{offset: s.at}
+}
+
+// joinedString reads adjoining string literals as the one that they stand for,
+// since a formatter breaks a long one wherever it likes.
+func (s *scanner) joinedString() string {
+	start := s.at
+	s.at += quotedLength(s.text[s.at:])
+	pieces := []string{s.text[start:s.at]}
+	for {
+		next := strings.TrimLeft(s.text[s.at:], " \t\n\\")
+		if !strings.HasPrefix(next, `"`) {
+			break
+		}
+		length, last := quotedLength(next), len(pieces)-1
+		pieces = append(pieces[:last], strings.TrimSuffix(pieces[last], `"`), next[1:length])
+		s.at = len(s.text) - len(next) + length
+	}
+	if len(pieces) > 1 {
+		s.joined = append(s.joined, span{start, s.at})
+	}
+	return strings.Join(pieces, "")
 }
 
 func (s *scanner) hasBraces() bool { return s.language == C || s.language == Go }
