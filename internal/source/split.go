@@ -64,6 +64,9 @@ func (p *splitter) addC(t token) {
 	}
 	switch {
 	case t.text == "\n":
+		if p.endsMacroCall(t) {
+			p.flush()
+		}
 	case t.text == "#":
 		p.flush()
 		p.directive, p.pending = true, append(p.pending, t)
@@ -78,6 +81,14 @@ func (p *splitter) addC(t token) {
 			p.control = p.flush()
 		}
 	}
+}
+
+// endsMacroCall reports whether a macro that needs no semicolon stands alone
+// outside functions: after it comes a blank line, and no body.
+func (p *splitter) endsMacroCall(lineEnd token) bool {
+	rest := p.file.Text[lineEnd.offset:]
+	return p.function < 0 && p.parens == 0 && p.last() == ")" && p.first() == strings.ToUpper(p.first()) &&
+		strings.HasPrefix(rest, "\n\n") && p.file.Text[lineEnd.offset-1] != '\n' && !strings.HasPrefix(strings.TrimLeft(rest, " \t\n"), "{")
 }
 
 func (p *splitter) inScopeOperator(t token) bool {
