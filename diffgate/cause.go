@@ -111,7 +111,28 @@ func namesOf(text *source.File, d *defect) map[string]int {
 			}
 		}
 	}
+	for _, name := range importedBy(text, names) {
+		names[name] = max(names[name], 1)
+	}
 	return names
+}
+
+// importedBy returns the words of the import paths that Go package names stand
+// for, which tell one changed requirement of go.mod from another.
+func importedBy(text *source.File, names map[string]int) (words []string) {
+	for _, statement := range text.Statements {
+		if text.Language != source.Go || statement.Function >= 0 {
+			break
+		}
+		tokens := statement.Tokens()
+		if imported, ok := strings.CutPrefix(tokens[len(tokens)-1], `"`); ok && len(tokens) <= 3 {
+			elements := strings.FieldsFunc(imported, isNotInName)
+			if slices.ContainsFunc(slices.Concat(tokens[:len(tokens)-1], elements), func(name string) bool { return names[name] > 0 }) {
+				words = append(words, elements...)
+			}
+		}
+	}
+	return words
 }
 
 // usesName tells a name in a message from a word of its prose.
