@@ -152,6 +152,12 @@ func sameGuard(b, h *site) bool {
 	return sameButForNames(spot{b.scope, b.guard()}, spot{h.scope, h.guard()})
 }
 
+// reachedAlike reports whether two sites are under one condition, which the same
+// statement precedes. What follows may differ: extracted code leaves by other exits.
+func reachedAlike(b, h *site) bool {
+	return b.guard() >= 0 && sameGuard(b, h) && b.file.code(b.guard()-1) == h.file.code(h.guard()-1)
+}
+
 // statementLikeness returns the share of two flagged statements that is the
 // same. Statements that call different functions have nothing in common.
 func statementLikeness(b, h *site) float64 {
