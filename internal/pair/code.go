@@ -158,6 +158,21 @@ func reachedAlike(b, h *site) bool {
 	return b.guard() >= 0 && sameGuard(b, h) && b.file.code(b.guard()-1) == h.file.code(h.guard()-1)
 }
 
+// sameDeclaration reports whether two sites declare one thing outside functions.
+// Its name says which it is, so it needs no neighbours.
+func sameDeclaration(b, h *site) bool {
+	declares := func(s *site) bool {
+		if s.statement < 0 || s.scope.name != "" || s.file.Language != source.C && s.file.Language != source.Go {
+			return false
+		}
+		tokens := s.tokens()
+		isImport := tokens[0] == "#" && !slices.Contains(tokens, "define") ||
+			strings.HasPrefix(tokens[len(tokens)-1], `"`) && !slices.Contains(tokens, "=")
+		return !isImport && slices.ContainsFunc(tokens, source.IsName)
+	}
+	return b.Message == h.Message && b.code() == h.code() && declares(b) && declares(h) && sameGuard(b, h)
+}
+
 // statementLikeness returns the share of two flagged statements that is the
 // same. Statements that call different functions have nothing in common.
 func statementLikeness(b, h *site) float64 {

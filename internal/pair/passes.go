@@ -139,7 +139,9 @@ func moved(b, h *site) float64 {
 		return 0
 	}
 	// Neighbours that stay behind are no sign of a move, however common they are.
-	if around := surroundings(b, h, true); (around >= mostly || around > 0 && (isLong || reachedAlike(b, h))) && sameWording(b, h) {
+	around := surroundings(b, h, true)
+	hasMoved := around >= mostly || around > 0 && (isLong || reachedAlike(b, h)) || sameDeclaration(b, h)
+	if hasMoved && sameWording(b, h) {
 		return around + closeness(b, h)
 	}
 	return 0
