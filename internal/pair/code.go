@@ -300,8 +300,11 @@ func adapted(a, b spot) bool {
 		return true
 	}
 	ours, theirs := significant(a.file.Statements[a.statement].Tokens()), significant(b.file.Statements[b.statement].Tokens())
+	sameCallee := func(from, to string) bool {
+		return from == to || !a.isHeader(a.statement) && isRenaming(a, from, b, to)
+	}
 	return float64(2*common(ours, theirs)) >= alike*float64(max(len(ours)+len(theirs), 1)) &&
-		slices.Equal(callees(a.file, a.statement), callees(b.file, b.statement))
+		slices.EqualFunc(callees(a.file, a.statement), callees(b.file, b.statement), sameCallee)
 }
 
 // lineSurroundings serves findings on comments and blank lines.
