@@ -17,14 +17,20 @@ type blame struct{ gate, filter bool }
 
 var blameNames = map[blame]string{{true, true}: "both", {true, false}: "only diffgate", {false, true}: "only the filter"}
 
-// listBlames prints the findings that the checked-out commit is blamed for.
+// listBlames prints the findings that the checked-out commit is blamed for, and
+// the fixed ones of their rules, among which a wrongly blamed one has its twin.
 // Who is right is left to the reader.
 func (r *replay) listBlames(commit string, result *diffgate.Result) error {
 	added, err := r.addedLines()
 	if err != nil {
 		return err
 	}
+	newRules := map[string]bool{}
 	for _, f := range result.Findings {
+		newRules[f.Rule] = newRules[f.Rule] || f.State == diffgate.StateNew
+		if f.State == diffgate.StateFixed && newRules[f.Rule] {
+			fmt.Printf("%.9s fixed: %s %s: %s\n", commit, f.Position(), f.QualifiedRule(), f.Message)
+		}
 		by := blame{gate: f.State == diffgate.StateNew, filter: f.State != diffgate.StateFixed && added[place{f.Path, f.Line}]}
 		if by.gate || by.filter {
 			r.blamed[by]++

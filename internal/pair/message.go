@@ -51,6 +51,16 @@ func (s *site) subject() []string {
 	return slices.DeleteFunc(words(text), func(word string) bool { return !source.IsName(word) || !s.scope.uses(word) })
 }
 
+// holdsQuotedSubject reports whether the message quotes a name of the site's statement.
+func (s *site) holdsQuotedSubject() bool {
+	match := quoted().FindStringSubmatch(s.Message)
+	if match == nil {
+		return false
+	}
+	name := strings.Trim(match[1], "'\"`‘’")
+	return source.IsName(name) && slices.Contains(s.tokens(), name)
+}
+
 // namesAnotherThing reports whether the messages are about different things,
 // such as two variables, rather than one that was renamed.
 func namesAnotherThing(b, h *site) bool {

@@ -11,7 +11,7 @@
 //
 // The test of every pass is what a reviewer would say: is this the same defect
 // in the same code? The passes are in passes.go, and the evidence that they
-// weigh is in code.go and message.go.
+// weigh is in the other files.
 package pair
 
 import (
