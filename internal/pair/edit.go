@@ -25,7 +25,7 @@ func statementLikeness(b, h *site) float64 {
 	shared := float64(common(ours, theirs)) + float64(renamed)/2
 	if b.Message == h.Message {
 		// The same complaint about code that was wrapped in more, or lifted out.
-		shared += weight(hasRewordedString(ours, theirs), 1) + weight(b.holdsQuotedSubject() && h.holdsQuotedSubject(), 1)
+		shared += weight(hasRewordedString(ours, theirs), 2) + weight(b.holdsQuotedSubject() && h.holdsQuotedSubject(), 1)
 		return min(shared/float64(min(len(ours), len(theirs))), 1) * 0.95
 	}
 	return 2 * shared / float64(len(ours)+len(theirs))

@@ -13,6 +13,8 @@ func (p *splitter) functionName() string {
 		return ""
 	case p.file.Language == Go:
 		return goFunctionName(p.pending)
+	case p.cutHeader != "" && len(p.pending) > 0:
+		return p.cutHeader
 	}
 	return cFunctionName(p.pending)
 }

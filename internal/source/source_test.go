@@ -61,6 +61,7 @@ func TestFormattingLeavesStatementsAlone(t *testing.T) {
 
 func TestFunctions(t *testing.T) {
 	for _, test := range []struct{ name, text, want string }{
+		{"a.c", "#if A\nint f(long n,\n#else\nint f(int n,\n#endif\nchar *p) { }\nint g(int a,\n#if B\nint b,\n#endif\nint c);\nint h() { }", "f h"},
 		{"a.c", "struct s { int (*f)(void); };\nint t[] = { N(1) };\nstatic struct s *make(void) { if (x) { } }", "make"},
 		{"a.c", "#if A\nint f(int a) {\n#else\nint f(void) {\n#endif\n}\nint g(void) { }", "f f g"},
 		{"a.c", "__attribute__((cold)) API(1) int f(void) { }\nTEST(ring, wraps) { }", "f TEST(ring,wraps)"},

@@ -1,6 +1,7 @@
 package source
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 )
@@ -14,6 +15,7 @@ type splitter struct {
 	pending   []token
 	directive bool    // pending is a preprocessor line
 	branches  []state // at each open #if
+	cutHeader string  // the function whose parameters a directive interrupted
 	state
 }
 
@@ -68,9 +70,13 @@ func (p *splitter) addC(t token) {
 			p.flush()
 		}
 	case t.text == "#":
+		if p.function < 0 && p.parens == 1 {
+			p.cutHeader = cmp.Or(p.cutHeader, cFunctionName(append(slices.Clip(p.pending), token{text: ")"})))
+		}
 		p.flush()
 		p.directive, p.pending = true, append(p.pending, t)
 	case t.text == ";" && p.parens == 0:
+		p.cutHeader = ""
 		p.flush()
 	case t.text == ":" && p.function >= 0 && p.parens == 0 && !p.inScopeOperator(t) && (p.first() == "case" || len(p.pending) == 1):
 		p.pending = append(p.pending, t)
@@ -124,6 +130,7 @@ func (p *splitter) addBracketed(t token) {
 	switch t.text {
 	case "{":
 		p.open(p.functionName(), 0)
+		p.cutHeader = ""
 		return
 	case "}":
 		p.close(t)
