@@ -3,7 +3,9 @@ package codechecker
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
+	"io"
 	"os"
 	"path/filepath"
 	"slices"
@@ -223,7 +225,10 @@ func TestAnalyzersEndWithTheRun(t *testing.T) {
 		t.Fatalf("an interrupted run has a result: %+v", result)
 	}
 	select {
-	case <-ended:
+	case err := <-ended:
+		if !errors.Is(err, io.EOF) {
+			t.Errorf("the analyzer's pipe gave %v, not its end", err)
+		}
 	case <-time.After(time.Minute):
 		t.Error("the analyzer outlived the run")
 	}

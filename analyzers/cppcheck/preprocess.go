@@ -60,7 +60,7 @@ func (r *runner) preprocessed(ctx context.Context, source *cproject.Source, comp
 		if res.Failure == nil {
 			return file, res
 		}
-		if os.Remove(file); !res.gaveUp() {
+		if _ = os.Remove(file); !res.gaveUp() {
 			break
 		}
 	}

@@ -52,7 +52,7 @@ func (r *runner) source(ctx context.Context, source *cproject.Source) diffgate.O
 	}
 	r.pass.Logf("cppcheck cannot parse %s (%s): trying the compiler's output", source.Path, direct.Failure.Message)
 	file, second := r.preprocessed(ctx, source, compiler)
-	os.Remove(file)
+	_ = os.Remove(file) // early, since it is large; the run removes its folder anyway
 	if second.gaveUp() {
 		return direct.Outcome
 	}

@@ -127,7 +127,9 @@ func (p *Project) build(ctx context.Context, pass *diffgate.Pass, tree *diffgate
 		return nil, err
 	}
 	configured := stamps(dir)
-	recorder.forget()
+	if err := recorder.forget(); err != nil {
+		return nil, err
+	}
 	log, err := runStep(ctx, pass, layout, "c.build", p.options.Build, recorder.env)
 	if err != nil {
 		return nil, err

@@ -61,11 +61,11 @@ func newRecorder(dir string) (*recorder, error) {
 }
 
 // forget drops the calls so far, which are a configure script's experiments.
-func (r *recorder) forget() {
-	calls, _ := os.ReadDir(r.calls)
-	for _, call := range calls {
-		os.Remove(filepath.Join(r.calls, call.Name()))
+func (r *recorder) forget() error {
+	if err := os.RemoveAll(r.calls); err != nil {
+		return err
 	}
+	return os.Mkdir(r.calls, 0o700)
 }
 
 // unwrap returns the compiler that a path names, which may be one of the scripts.

@@ -78,6 +78,7 @@ func serve(t testing.TB, data, token string, flags ...string) *process {
 				close(p.stopping)
 			}
 		}
+		_ = log.Err() // Wait closes the pipe
 	}()
 	return p
 }
