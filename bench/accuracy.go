@@ -41,10 +41,7 @@ func (a *accuracyBench) run() (err error) {
 
 // judge goes on past a commit that cannot be judged: real history has broken ones.
 func (a *accuracyBench) judge(n int) error {
-	if err := a.checkOut(a.commits[n]); err != nil {
-		return err
-	}
-	if _, err := a.output(a.repo, "sh", "-c", a.prepare); err != nil {
+	if err := a.checkOutAndRun(a.commits[n], a.prepare); err != nil {
 		return err
 	}
 	_, result, err := a.cachedGate("--base", "HEAD~1")
@@ -54,5 +51,5 @@ func (a *accuracyBench) judge(n int) error {
 	for _, p := range result.Problems {
 		fmt.Printf("%.9s problem (%s, blocking: %t): %s: %s\n", a.commits[n], p.Side, p.Blocking, p.Position(), p.Message)
 	}
-	return errors.Join(a.listBlames(a.commits[n], result), a.verify(n, result))
+	return a.review(n, result)
 }

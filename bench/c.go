@@ -73,10 +73,7 @@ func (c *cBench) run() error {
 
 // fullRun prepares a commit and analyses all of it with plain CodeChecker.
 func (c *cBench) fullRun(commit string) (cost, error) {
-	if err := c.checkOut(commit); err != nil {
-		return cost{}, err
-	}
-	if _, err := c.output(c.repo, "sh", "-c", c.prepare); err != nil {
+	if err := c.checkOutAndRun(commit, c.prepare); err != nil {
 		return cost{}, err
 	}
 	args := []string{"CodeChecker", "analyze", c.database, "--clean", "--output", c.path("reports"),

@@ -63,6 +63,14 @@ func (r *replay) checkOut(commit string) error {
 	return r.git("checkout", "-q", "-f", "--detach", commit)
 }
 
+func (r *replay) checkOutAndRun(commit, shellCommand string) error {
+	if err := r.checkOut(commit); err != nil {
+		return err
+	}
+	_, err := r.output(r.repo, "sh", "-c", shellCommand)
+	return err
+}
+
 // gate runs diffgate. A verdict of "error" is an error, but has a result too.
 func (r *replay) gate(args ...string) (cost, *diffgate.Result, error) {
 	took, out, err := r.measure(command{
@@ -86,7 +94,12 @@ func (r *replay) gateCommit(n int) (cost, error) {
 	if err != nil {
 		return took, err
 	}
-	return took, errors.Join(r.listBlames(r.commits[n], result), r.verify(n, result))
+	return took, r.review(n, result)
+}
+
+// review holds the nth commit's result against the filter and an uncached run.
+func (r *replay) review(n int, result *diffgate.Result) error {
+	return errors.Join(r.listBlames(r.commits[n], result), r.verify(n, result))
 }
 
 // verify holds the nth commit's result against a run without shortcuts, if it is its turn.

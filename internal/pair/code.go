@@ -74,6 +74,11 @@ func common(a, b []string) (n int) {
 	return n
 }
 
+// areAlike reports whether two lists share most of their items, in any order.
+func areAlike(a, b []string) bool {
+	return float64(2*common(a, b)) >= alike*float64(max(len(a)+len(b), 1))
+}
+
 // significant drops the tokens that say little about a statement.
 func significant(tokens []string) []string {
 	return slices.DeleteFunc(tokens, func(token string) bool {

@@ -45,7 +45,7 @@ func hasRewordedString(ours, theirs []string) bool {
 	}
 	after := sentences(theirs, ours)
 	return slices.ContainsFunc(sentences(ours, theirs), func(a []string) bool {
-		return slices.ContainsFunc(after, func(b []string) bool { return float64(2*common(a, b)) >= alike*float64(len(a)+len(b)) })
+		return slices.ContainsFunc(after, func(b []string) bool { return areAlike(a, b) })
 	})
 }
 

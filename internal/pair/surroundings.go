@@ -74,8 +74,7 @@ func adapted(a, b spot) bool {
 	sameCallee := func(from, to string) bool {
 		return from == to || !a.isHeader(a.statement) && isRenaming(a, from, b, to)
 	}
-	return float64(2*common(ours, theirs)) >= alike*float64(max(len(ours)+len(theirs), 1)) &&
-		slices.EqualFunc(callees(a.file, a.statement), callees(b.file, b.statement), sameCallee)
+	return areAlike(ours, theirs) && slices.EqualFunc(callees(a.file, a.statement), callees(b.file, b.statement), sameCallee)
 }
 
 // lineSurroundings serves findings on comments and blank lines.

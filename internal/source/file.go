@@ -18,7 +18,7 @@ type File struct {
 
 	lineStarts []int32
 	offsets    []int32 // of every statement's tokens, in order
-	continued  []int   // the lines that start within a token, in order
+	continued  []int   // the lines that start within a joined string, in order
 }
 
 // A Statement is what stays the same when a formatter runs: the tokens of a
