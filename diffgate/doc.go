@@ -12,6 +12,7 @@
 // function of the evidence alone. That is why shards can be gathered on
 // several machines and judged by [Merge] with the same answer.
 //
-// This package knows no analyzer and no output. To build the whole command
-// with analyzers of one's own, see package cli.
+// The types here are aliases. "go doc" shows their fields and methods under
+// internal/model, internal/run and internal/workspace. To build the whole
+// command with analyzers of one's own, see package cli.
 package diffgate

@@ -9,7 +9,7 @@ import (
 	"testing"
 
 	"github.com/diffgate/diffgate/diffgate"
-	"github.com/diffgate/diffgate/internal/testkit"
+	"github.com/diffgate/diffgate/internal/test/testkit"
 )
 
 func TestVerdicts(t *testing.T) {

@@ -7,7 +7,7 @@ import (
 	"testing"
 
 	"github.com/diffgate/diffgate/diffgate"
-	"github.com/diffgate/diffgate/internal/testkit"
+	"github.com/diffgate/diffgate/internal/test/testkit"
 )
 
 // BenchmarkLargeChange judges a change that moves and edits every file, each

@@ -4,7 +4,7 @@ import (
 	"io"
 
 	"github.com/diffgate/diffgate/diffgate"
-	"github.com/diffgate/diffgate/internal/github/runner"
+	"github.com/diffgate/diffgate/internal/forge/runner"
 )
 
 // Annotations writes the problems and the new findings as workflow commands of

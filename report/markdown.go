@@ -4,7 +4,7 @@ import (
 	"io"
 
 	"github.com/diffgate/diffgate/diffgate"
-	"github.com/diffgate/diffgate/internal/markdown"
+	"github.com/diffgate/diffgate/internal/forge/markdown"
 )
 
 // Markdown writes the verdict, the new and fixed findings and the problems as

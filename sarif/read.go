@@ -12,7 +12,7 @@ import (
 	"strings"
 
 	"github.com/diffgate/diffgate/diffgate"
-	"github.com/diffgate/diffgate/internal/source"
+	"github.com/diffgate/diffgate/internal/text/decode"
 )
 
 // A Report is what a SARIF file says.
@@ -28,7 +28,7 @@ type Report struct {
 // Read parses SARIF 2.1.0. It leaves out results that are suppressed or that
 // report no defect, and fails if the file says that its tool did.
 func Read(data []byte) (*Report, error) {
-	text := source.Decode(data)
+	text := decode.Text(data)
 	if strings.TrimSpace(text) == "" {
 		return nil, errors.New("it is empty")
 	}

@@ -8,8 +8,8 @@ import (
 	gosarif "github.com/owenrumney/go-sarif/v2/sarif"
 
 	"github.com/diffgate/diffgate/diffgate"
-	"github.com/diffgate/diffgate/internal/clip"
-	"github.com/diffgate/diffgate/internal/markdown"
+	"github.com/diffgate/diffgate/internal/forge/markdown"
+	"github.com/diffgate/diffgate/internal/text/clip"
 )
 
 // GitHub's limits for a rule.

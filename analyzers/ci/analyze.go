@@ -14,8 +14,8 @@ import (
 	"github.com/diffgate/diffgate/analyzers/ci/internal/text"
 	"github.com/diffgate/diffgate/analyzers/ci/internal/workflow"
 	"github.com/diffgate/diffgate/diffgate"
-	"github.com/diffgate/diffgate/internal/proc"
-	"github.com/diffgate/diffgate/internal/source"
+	"github.com/diffgate/diffgate/internal/text/decode"
+	"github.com/diffgate/diffgate/internal/tool"
 )
 
 const maxFileSize = 2 << 20
@@ -59,7 +59,7 @@ func (r *run) failure(err error) *diffgate.Failure {
 		f.Kind, f.Line = diffgate.FailureSkipped, r.fatal.Line
 	case errors.As(err, &limit):
 		f.Kind, f.Remedy = diffgate.FailureParser, "split the file, or list it under exclude"
-	case errors.Is(err, proc.ErrKilled):
+	case errors.Is(err, tool.ErrKilled):
 		f.Kind = diffgate.FailureKilled
 	}
 	return f
@@ -70,7 +70,7 @@ func (r *run) read(file diffgate.File) (string, error) {
 		return "", errFileSize
 	}
 	data, err := r.pass.Tree.Read(file.Path)
-	return source.Decode(data), err
+	return decode.Text(data), err
 }
 
 func (r *run) check(ctx context.Context) (err error) {

@@ -8,7 +8,7 @@ import (
 
 	"github.com/diffgate/diffgate/analyzers/ci"
 	"github.com/diffgate/diffgate/diffgate"
-	"github.com/diffgate/diffgate/internal/testkit"
+	"github.com/diffgate/diffgate/internal/test/testkit"
 )
 
 func TestEffectsAtADistance(t *testing.T) {

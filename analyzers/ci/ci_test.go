@@ -15,7 +15,7 @@ import (
 
 	"github.com/diffgate/diffgate/analyzers/ci"
 	"github.com/diffgate/diffgate/diffgate"
-	"github.com/diffgate/diffgate/internal/testkit"
+	"github.com/diffgate/diffgate/internal/test/testkit"
 )
 
 // A line that ends in "#@rule" is where that rule must report.

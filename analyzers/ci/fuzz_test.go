@@ -10,7 +10,7 @@ import (
 	"github.com/diffgate/diffgate/analyzers/ci/internal/pipeline"
 	"github.com/diffgate/diffgate/analyzers/ci/internal/shell"
 	"github.com/diffgate/diffgate/analyzers/ci/internal/text"
-	"github.com/diffgate/diffgate/internal/source"
+	"github.com/diffgate/diffgate/internal/text/decode"
 )
 
 func seed(f *testing.F, suffixes ...string) {
@@ -69,12 +69,12 @@ func TestDamagedFiles(t *testing.T) {
 }
 
 func checkScript(t *testing.T, contents string) {
-	contents = source.Decode([]byte(contents))
+	contents = decode.Text([]byte(contents))
 	checkPlaces(t, shell.Script{Text: text.Whole(contents), Inner: true}, contents)
 }
 
 func checkPipeline(t *testing.T, contents string) {
-	contents = source.Decode([]byte(contents))
+	contents = decode.Text([]byte(contents))
 	d, err := pipeline.Parse(contents)
 	if err != nil {
 		return

@@ -17,8 +17,8 @@ import (
 	"github.com/diffgate/diffgate/analyzers/ci/internal/shell"
 	"github.com/diffgate/diffgate/analyzers/ci/internal/text"
 	"github.com/diffgate/diffgate/diffgate"
-	"github.com/diffgate/diffgate/internal/proc"
-	"github.com/diffgate/diffgate/internal/source"
+	"github.com/diffgate/diffgate/internal/text/decode"
+	"github.com/diffgate/diffgate/internal/tool"
 )
 
 // Each script is checked alone, so what it sources is never found.
@@ -28,7 +28,7 @@ const alwaysExcluded = "SC1090,SC1091"
 const excludedInSteps = alwaysExcluded + ",SC2034,SC2043,SC2050,SC2153,SC2154,SC2157,SC2194"
 
 func shellCheckVersion(ctx context.Context, pass *diffgate.Pass) (string, error) {
-	out, err := proc.Command{Args: []string{"shellcheck", "--version"}, Timeout: pass.Timeout}.Run(ctx)
+	out, err := tool.Command{Args: []string{"shellcheck", "--version"}, Timeout: pass.Timeout}.Run(ctx)
 	switch {
 	case errors.Is(err, exec.ErrNotFound):
 		return "", errors.New("shellcheck is not installed; install it, or turn off shellcheck in the ci section")
@@ -78,7 +78,7 @@ func (r *run) runShellCheck(ctx context.Context, scripts []shell.Script) error {
 			return err
 		}
 	}
-	out, err := proc.Command{Args: append(args, names...), Dir: dir, Env: []string{"SHELLCHECK_OPTS="}, Timeout: r.pass.Timeout}.Run(ctx)
+	out, err := tool.Command{Args: append(args, names...), Dir: dir, Env: []string{"SHELLCHECK_OPTS="}, Timeout: r.pass.Timeout}.Run(ctx)
 	if err != nil {
 		return err
 	}
@@ -114,7 +114,7 @@ func (r *run) writeShellCheckRC(dir string) error {
 			return err
 		}
 	}
-	lines := slices.DeleteFunc(strings.Split(source.Decode(data), "\n"), func(line string) bool {
+	lines := slices.DeleteFunc(strings.Split(decode.Text(data), "\n"), func(line string) bool {
 		return strings.Contains(line, "external-sources")
 	})
 	return os.WriteFile(filepath.Join(dir, ".shellcheckrc"), []byte(strings.Join(lines, "\n")+"\n"), 0o600)

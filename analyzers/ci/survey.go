@@ -10,7 +10,7 @@ import (
 	"github.com/diffgate/diffgate/analyzers/ci/internal/shell"
 	"github.com/diffgate/diffgate/diffgate"
 	"github.com/diffgate/diffgate/internal/cache"
-	"github.com/diffgate/diffgate/internal/source"
+	"github.com/diffgate/diffgate/internal/text/decode"
 )
 
 // A digest is what listing the units needs from a file's contents.
@@ -79,14 +79,14 @@ func digestOf(tree *diffgate.Tree, file candidate) (d digest, err error) {
 		return d, err
 	}
 	if file.kind == kindUnknown {
-		if _, d.Shebang = shell.Invoke(shell.Shebang(source.Decode(data[:min(len(data), 512)]))); !d.Shebang {
+		if _, d.Shebang = shell.Invoke(shell.Shebang(decode.Text(data[:min(len(data), 512)]))); !d.Shebang {
 			return d, nil
 		}
 	}
 	if file.Size > maxFileSize {
 		return d, nil
 	}
-	contents := source.Decode(data)
+	contents := decode.Text(data)
 	d.Sources = shell.SourcedPaths(contents)
 	d.Pipefail = strings.Contains(contents, "pipefail") || file.kind == kindGitLab ||
 		(file.kind == kindWorkflow || file.kind == kindAction) && strings.Contains(contents, "shell: bash")

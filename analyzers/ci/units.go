@@ -15,7 +15,7 @@ import (
 
 	"github.com/diffgate/diffgate/diffgate"
 	"github.com/diffgate/diffgate/internal/cache"
-	"github.com/diffgate/diffgate/internal/source"
+	"github.com/diffgate/diffgate/internal/text/decode"
 )
 
 // A job is all that the analysis of one file may look at. Its unit's key is a
@@ -109,7 +109,7 @@ func readConfig(head *diffgate.Tree, file setting) (*actionlint.Config, error) {
 	if err != nil {
 		return nil, err
 	}
-	config, err := actionlint.ParseConfig([]byte(source.Decode(data)))
+	config, err := actionlint.ParseConfig([]byte(decode.Text(data)))
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w; repair or remove the file", file.path, err)
 	}

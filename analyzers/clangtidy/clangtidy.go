@@ -13,9 +13,9 @@ import (
 	"strings"
 
 	"github.com/diffgate/diffgate/diffgate"
+	"github.com/diffgate/diffgate/internal/c/cproject"
 	"github.com/diffgate/diffgate/internal/cache"
-	"github.com/diffgate/diffgate/internal/cproject"
-	"github.com/diffgate/diffgate/internal/proc"
+	"github.com/diffgate/diffgate/internal/tool"
 )
 
 // Options are the settings under c.clang-tidy.
@@ -153,11 +153,11 @@ func (r *runner) run(ctx context.Context, source *cproject.Source) diffgate.Outc
 		args = append(args, "--config={Checks: 'clang-diagnostic-*,clang-analyzer-*'}")
 	}
 	args = slices.Concat([]string{r.program, "--header-filter=.*", "--warnings-as-errors=-*"}, args, []string{source.Operand(), "--"}, r.flags(ctx, source))
-	shown := proc.Command{Args: args}
+	shown := tool.Command{Args: args}
 
 	export := filepath.Join(r.scratch, source.Key+".yaml")
 	defer os.Remove(export)
-	out, err := proc.Command{
+	out, err := tool.Command{
 		Args:    slices.Insert(slices.Clone(args), 1, "--quiet", "--use-color=false", "--export-fixes="+export),
 		Dir:     r.layout.Dir,
 		Timeout: r.pass.Timeout,

@@ -15,7 +15,7 @@ import (
 
 	"github.com/diffgate/diffgate/diffgate"
 	"github.com/diffgate/diffgate/internal/cache"
-	"github.com/diffgate/diffgate/internal/source"
+	"github.com/diffgate/diffgate/internal/text/decode"
 )
 
 const configName = ".clang-tidy"
@@ -34,7 +34,7 @@ func readConfigs(pass *diffgate.Pass, args []string) (*configs, error) {
 	c := &configs{root: filepath.ToSlash(pass.Head.Root()), texts: map[string][]byte{}}
 	read := func(tree *diffgate.Tree, name string) error {
 		data, err := tree.Read(name)
-		c.texts[name] = []byte(source.Decode(data))
+		c.texts[name] = []byte(decode.Text(data))
 		return err
 	}
 	for _, arg := range args {

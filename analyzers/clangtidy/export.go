@@ -10,7 +10,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/diffgate/diffgate/diffgate"
-	"github.com/diffgate/diffgate/internal/cproject"
+	"github.com/diffgate/diffgate/internal/c/cproject"
 )
 
 // A diagnostic is an entry of the file that --export-fixes writes. The text

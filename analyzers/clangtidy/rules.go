@@ -8,8 +8,8 @@ import (
 	"time"
 
 	"github.com/diffgate/diffgate/diffgate"
-	"github.com/diffgate/diffgate/internal/cproject"
-	"github.com/diffgate/diffgate/internal/proc"
+	"github.com/diffgate/diffgate/internal/c/cproject"
+	"github.com/diffgate/diffgate/internal/tool"
 )
 
 // leakCheckers report at the point where the last reference is lost.
@@ -40,7 +40,7 @@ func (a *analyzer) rules(ctx context.Context) ([]diffgate.Rule, error) {
 	if err != nil {
 		return nil, err
 	}
-	out, err := proc.Command{Args: []string{program, "--list-checks", "--config={Checks: '*'}"}, Timeout: time.Minute}.Run(ctx)
+	out, err := tool.Command{Args: []string{program, "--list-checks", "--config={Checks: '*'}"}, Timeout: time.Minute}.Run(ctx)
 	if err != nil {
 		return nil, err
 	}

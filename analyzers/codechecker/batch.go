@@ -14,8 +14,8 @@ import (
 	"time"
 
 	"github.com/diffgate/diffgate/diffgate"
-	"github.com/diffgate/diffgate/internal/cproject"
-	"github.com/diffgate/diffgate/internal/proc"
+	"github.com/diffgate/diffgate/internal/c/cproject"
+	"github.com/diffgate/diffgate/internal/tool"
 )
 
 // A runner analyses the units of one side.
@@ -45,7 +45,7 @@ type batch struct {
 func (r *runner) run(ctx context.Context, units []*diffgate.Unit) error {
 	for _, b := range r.batches(units) {
 		results, err := b.run(ctx)
-		if errors.Is(err, proc.ErrKilled) {
+		if errors.Is(err, tool.ErrKilled) {
 			for _, unit := range b.units {
 				r.report(unit, diffgate.Outcome{Failure: &diffgate.Failure{Kind: diffgate.FailureKilled, Message: err.Error()}})
 			}
@@ -204,7 +204,7 @@ func (b *batch) analyze(ctx context.Context, sources []*cproject.Source, mode ..
 	args := slices.Concat([]string{b.tools.program, "analyze", database}, b.analyzeArgs, mode,
 		[]string{"--analyzers"}, b.settings.analyzers,
 		[]string{"--output", b.output(), "--jobs", strconv.Itoa(b.slots), "--capture-analysis-output"})
-	command := proc.Command{Args: args, Dir: b.layout.Dir, Env: b.env}
+	command := tool.Command{Args: args, Dir: b.layout.Dir, Env: b.env}
 	if limit := b.pass.Timeout; limit > 0 && !b.settings.hasTimeout {
 		command.Args = append(command.Args, "--timeout", strconv.Itoa(int((limit+time.Second-1)/time.Second)))
 		// CodeChecker's limit covers neither the collection nor CodeChecker itself.
@@ -218,7 +218,7 @@ func (b *batch) analyze(ctx context.Context, sources []*cproject.Source, mode ..
 	case err != nil:
 		return err
 	case out.ExitCode > signalled:
-		return fmt.Errorf("CodeChecker %w (signal %d)", proc.ErrKilled, out.ExitCode-signalled)
+		return fmt.Errorf("CodeChecker %w (signal %d)", tool.ErrKilled, out.ExitCode-signalled)
 	case out.ExitCode != 0 && out.ExitCode != someUnitFailed:
 		b.log = logOf(out)
 		return b.ownFailure()

@@ -21,8 +21,8 @@ import (
 	"time"
 
 	"github.com/diffgate/diffgate/diffgate"
+	"github.com/diffgate/diffgate/internal/c/cproject"
 	"github.com/diffgate/diffgate/internal/cache"
-	"github.com/diffgate/diffgate/internal/cproject"
 )
 
 // Options are the keys of c.codechecker in the configuration.

@@ -16,9 +16,9 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/diffgate/diffgate/diffgate"
-	"github.com/diffgate/diffgate/internal/cproject"
-	"github.com/diffgate/diffgate/internal/proc"
-	"github.com/diffgate/diffgate/internal/testkit"
+	"github.com/diffgate/diffgate/internal/c/cproject"
+	"github.com/diffgate/diffgate/internal/test/testkit"
+	"github.com/diffgate/diffgate/internal/tool"
 )
 
 // Each start of CodeChecker costs seconds, so these tests are few and each
@@ -181,7 +181,7 @@ func TestFailuresNameTheirUnitAndCause(t *testing.T) {
 	if diff := cmp.Diff(want, got); diff != "" {
 		t.Fatalf("(-want +got):\n%s", diff)
 	}
-	out, err := proc.Command{Args: []string{"sh", "-c", problems[0].Command}, Dir: g.Dir}.Run(t.Context())
+	out, err := tool.Command{Args: []string{"sh", "-c", problems[0].Command}, Dir: g.Dir}.Run(t.Context())
 	if err != nil || !strings.Contains(logOf(out), "undeclared identifier 'lost'") {
 		t.Errorf("%s does not reproduce it: %v\n%s", problems[0].Command, err, logOf(out))
 	}
@@ -201,8 +201,8 @@ func TestAnalyzersEndWithTheRun(t *testing.T) {
 	// The stand-in for a slow analysis holds a pipe open for as long as it lives.
 	dir := t.TempDir()
 	pipe, slow := filepath.Join(dir, "pipe"), filepath.Join(dir, "cppcheck")
-	script := fmt.Sprintf("#!/bin/sh\ncase $* in *a.c) exec sleep 600 3>%s;; esac\nexec %s \"$@\"\n", proc.Quote(pipe), proc.Quote(needAnalyzer(t, cppcheck)))
-	if _, err := (proc.Command{Args: []string{testkit.Need(t, "mkfifo"), pipe}}).Run(t.Context()); err != nil {
+	script := fmt.Sprintf("#!/bin/sh\ncase $* in *a.c) exec sleep 600 3>%s;; esac\nexec %s \"$@\"\n", tool.Quote(pipe), tool.Quote(needAnalyzer(t, cppcheck)))
+	if _, err := (tool.Command{Args: []string{testkit.Need(t, "mkfifo"), pipe}}).Run(t.Context()); err != nil {
 		t.Fatal(err)
 	}
 	if err := os.WriteFile(slow, []byte(script), 0o755); err != nil {

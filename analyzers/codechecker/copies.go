@@ -10,7 +10,7 @@ import (
 	"strings"
 
 	"github.com/diffgate/diffgate/diffgate"
-	"github.com/diffgate/diffgate/internal/proc"
+	"github.com/diffgate/diffgate/internal/tool"
 )
 
 // Both sides are analysed with the head's settings, so each file that an
@@ -63,7 +63,7 @@ func (s *settings) copyTidyConfigs() error {
 func (s *settings) writeCopies(dir string, tree *diffgate.Tree, treeDir string) (analyze, parse []string, err error) {
 	files := map[string]string{}
 	for name, text := range s.copies {
-		files[name] = strings.ReplaceAll(text, copyDir, proc.Quote(dir))
+		files[name] = strings.ReplaceAll(text, copyDir, tool.Quote(dir))
 	}
 	analyze, parse = slices.Clone(s.analyze), slices.Clone(s.parse)
 	if s.readsTidy {
@@ -72,7 +72,7 @@ func (s *settings) writeCopies(dir string, tree *diffgate.Tree, treeDir string) 
 		if argsFile == "" {
 			argsFile, analyze = ownArgs, append(analyze, "--tidyargs="+ownArgs)
 		}
-		files[argsFile] += " " + proc.Quote("--vfsoverlay="+strings.ReplaceAll(overlay, copyDir, dir))
+		files[argsFile] += " " + tool.Quote("--vfsoverlay="+strings.ReplaceAll(overlay, copyDir, dir))
 		files[inherit] = "InheritParentConfig: true\n"
 		files[overlay] = s.tidyOverlay(tree, treeDir, dir, strings.ReplaceAll(inherit, copyDir, dir))
 	}

@@ -15,12 +15,12 @@ import (
 	"strings"
 
 	"github.com/diffgate/diffgate/diffgate"
+	"github.com/diffgate/diffgate/internal/c/cproject"
 	"github.com/diffgate/diffgate/internal/cache"
-	"github.com/diffgate/diffgate/internal/cproject"
-	"github.com/diffgate/diffgate/internal/proc"
+	"github.com/diffgate/diffgate/internal/tool"
 )
 
-func logOf(out proc.Output) string { return string(out.Stdout) + "\n" + string(out.Stderr) }
+func logOf(out tool.Output) string { return string(out.Stdout) + "\n" + string(out.Stderr) }
 
 var ownErrors = []*regexp.Regexp{
 	regexp.MustCompile(`(?m)^[\w.]*(?:Error|Exception): .*`), // the end of a Python traceback
@@ -106,15 +106,15 @@ func (b *batch) checkCommand(source *cproject.Source, analyzer string) string {
 		File      string `json:"file"`
 		Command   string `json:"command"`
 	}
-	compile := proc.Quote(slices.Concat([]string{source.Compiler}, source.Flags, []string{"-c", source.Path})...)
+	compile := tool.Quote(slices.Concat([]string{source.Compiler}, source.Flags, []string{"-c", source.Path})...)
 	database, _ := json.Marshal([]entry{{".", source.Path, compile}}) // strings always encode
 	args := []string{"CodeChecker", "analyze", "unit.json", "--output", "reports"}
 	for _, arg := range slices.DeleteFunc(slices.Clone(b.settings.analyze), isCTUOption) {
 		args = append(args, strings.ReplaceAll(arg, copyDir+"/", ""))
 	}
 	args = append(args, "--no-missing-checker-error", "--analyzers", analyzer)
-	program := proc.Quote("CC_ANALYZER_BIN=" + analyzer + ":" + b.tools.analyzers[analyzer])
-	return fmt.Sprintf("printf %%s %s >unit.json && env %s %s", proc.Quote(string(database)), program, proc.Quote(args...))
+	program := tool.Quote("CC_ANALYZER_BIN=" + analyzer + ":" + b.tools.analyzers[analyzer])
+	return fmt.Sprintf("printf %%s %s >unit.json && env %s %s", tool.Quote(string(database)), program, tool.Quote(args...))
 }
 
 var collectionError = regexp.MustCompile(`\[ERROR [^\]]*\] - (?:Error generating (?:AST|function map)\.\s+command:\s+(.*)|Pre-analysis failed for (.*))`)
@@ -198,7 +198,7 @@ func (b *batch) cppcheckFailure(source *cproject.Source, resultFile string) *dif
 			args = append(args, flag)
 		}
 	}
-	failure.Command = proc.Quote(append(args, source.Path)...)
+	failure.Command = tool.Quote(append(args, source.Path)...)
 	return &failure
 }
 

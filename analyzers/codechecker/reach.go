@@ -11,9 +11,9 @@ import (
 	"sync"
 
 	"github.com/diffgate/diffgate/diffgate"
+	"github.com/diffgate/diffgate/internal/c/cproject"
 	"github.com/diffgate/diffgate/internal/cache"
-	"github.com/diffgate/diffgate/internal/cproject"
-	"github.com/diffgate/diffgate/internal/proc"
+	"github.com/diffgate/diffgate/internal/tool"
 )
 
 // A linkGraph joins the definitions of one side and one language by their
@@ -87,7 +87,7 @@ func (a *analyzer) scan(ctx context.Context, pass *diffgate.Pass, side *cproject
 	}
 	defer release()
 	args := slices.Concat([]string{clang}, analysisFlags(source), []string{"-E", sourcePath(layout, source)})
-	out, err := proc.Command{Args: args, Dir: layout.Dir, Timeout: pass.Timeout}.Run(ctx)
+	out, err := tool.Command{Args: args, Dir: layout.Dir, Timeout: pass.Timeout}.Run(ctx)
 	if err != nil {
 		return nil, err
 	}

@@ -12,8 +12,8 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"github.com/diffgate/diffgate/internal/cproject"
-	"github.com/diffgate/diffgate/internal/proc"
+	"github.com/diffgate/diffgate/internal/c/cproject"
+	"github.com/diffgate/diffgate/internal/tool"
 )
 
 const awkwardC = `#include <stdio.h>
@@ -50,7 +50,7 @@ func TestScanAgreesWithClang(t *testing.T) {
 		t.Fatal(err)
 	}
 	run := func(args ...string) string {
-		out, err := proc.Command{Args: append(args, "-O2", "-std=gnu11", "-w")}.Run(t.Context())
+		out, err := tool.Command{Args: append(args, "-O2", "-std=gnu11", "-w")}.Run(t.Context())
 		if err != nil || out.ExitCode != 0 {
 			t.Fatal(err, logOf(out))
 		}

@@ -12,8 +12,8 @@ import (
 	"strings"
 
 	"github.com/diffgate/diffgate/diffgate"
-	"github.com/diffgate/diffgate/internal/cproject"
-	"github.com/diffgate/diffgate/internal/proc"
+	"github.com/diffgate/diffgate/internal/c/cproject"
+	"github.com/diffgate/diffgate/internal/tool"
 )
 
 // "CodeChecker parse" knows severities and suppressions, but merges equal
@@ -148,7 +148,7 @@ func (b *batch) parse(ctx context.Context) (map[reportID]review, error) {
 	// With every status, a report that is absent was lost, not suppressed.
 	args := slices.Concat([]string{b.tools.program, "parse", b.output(), "--export", "json", "--output", name}, b.parseArgs,
 		[]string{"--review-status", "confirmed", "false_positive", "intentional", "suppress", "unreviewed"})
-	out, err := proc.Command{Args: args, Dir: b.layout.Dir, Env: b.env, Timeout: queryTimeout * 30}.Run(ctx)
+	out, err := tool.Command{Args: args, Dir: b.layout.Dir, Env: b.env, Timeout: queryTimeout * 30}.Run(ctx)
 	if err != nil {
 		return nil, err
 	}

@@ -11,9 +11,9 @@ import (
 	"time"
 
 	"github.com/diffgate/diffgate/diffgate"
+	"github.com/diffgate/diffgate/internal/c/cproject"
 	"github.com/diffgate/diffgate/internal/cache"
-	"github.com/diffgate/diffgate/internal/cproject"
-	"github.com/diffgate/diffgate/internal/proc"
+	"github.com/diffgate/diffgate/internal/tool"
 )
 
 // Under CTU an outcome holds as long as the source, the sources that it really
@@ -148,7 +148,7 @@ func (r *runner) definitionsOf(ctx context.Context, source *cproject.Source) str
 	}
 	defer release()
 	args := append([]string{r.tools.definitionLister, sourcePath(layout, source), "--"}, analysisFlags(source)...)
-	out, err := proc.Command{Args: args, Dir: layout.Dir, Timeout: r.pass.Timeout}.Run(ctx)
+	out, err := tool.Command{Args: args, Dir: layout.Dir, Timeout: r.pass.Timeout}.Run(ctx)
 	if err != nil || out.ExitCode != 0 || editedSince(r.started, r.pass, layout, source.Files) {
 		return source.Key
 	}

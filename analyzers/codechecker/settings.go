@@ -16,8 +16,8 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/diffgate/diffgate/internal/cache"
-	"github.com/diffgate/diffgate/internal/proc"
-	"github.com/diffgate/diffgate/internal/source"
+	"github.com/diffgate/diffgate/internal/text/decode"
+	"github.com/diffgate/diffgate/internal/tool"
 )
 
 // A repository is where settings are read: the head, for both sides.
@@ -132,7 +132,7 @@ func expandAll(args []string) []string {
 	expanded := make([]string, len(args))
 	for i, arg := range args {
 		expanded[i] = variable.ReplaceAllStringFunc(arg, func(use string) string {
-			for _, pair := range proc.Environ() {
+			for _, pair := range tool.Environ() {
 				if value, ok := strings.CutPrefix(pair, strings.Trim(use, "${}")+"="); ok {
 					return value
 				}
@@ -260,5 +260,5 @@ func (s *settings) readText(name string) (rel, text string, err error) {
 	if errors.Is(err, fs.ErrNotExist) {
 		err = fmt.Errorf("%s does not exist; paths start at the repository's root", rel)
 	}
-	return rel, source.Decode(data), err
+	return rel, decode.Text(data), err
 }

@@ -13,8 +13,8 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"github.com/diffgate/diffgate/internal/proc"
-	"github.com/diffgate/diffgate/internal/testkit"
+	"github.com/diffgate/diffgate/internal/test/testkit"
+	"github.com/diffgate/diffgate/internal/tool"
 )
 
 func settingsOf(root string, files testkit.Files) (*settings, error) {
@@ -105,7 +105,7 @@ func TestGlobsMatchAsInPython(t *testing.T) {
 	input, _ := json.Marshal(pairs)
 	const script = "import json, sys; from fnmatch import fnmatchcase as m\n" +
 		"print(json.dumps([m(n, p) or m(n, p + '/*') for p, n in json.load(sys.stdin.buffer)]))"
-	out, err := proc.Command{Args: []string{python, "-c", script}, Stdin: input}.Run(t.Context())
+	out, err := tool.Command{Args: []string{python, "-c", script}, Stdin: input}.Run(t.Context())
 	var want []bool
 	if err != nil || json.Unmarshal(out.Stdout, &want) != nil {
 		t.Fatal(err, logOf(out))

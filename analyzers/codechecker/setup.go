@@ -10,7 +10,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/diffgate/diffgate/internal/source"
+	"github.com/diffgate/diffgate/internal/text/decode"
 )
 
 // Diagnose checks a setup without analysing anything. It takes the work tree's
@@ -76,7 +76,7 @@ func Detect(root string, files []string) (options Options, found bool) {
 			continue
 		}
 		data, _ := fs.ReadFile(tree.FS(), name) // an unreadable file shows no use of CodeChecker
-		text := source.Decode(data)
+		text := decode.Text(data)
 		if isCI && strings.Contains(strings.ToLower(text), "codechecker") {
 			found, options.CTU = true, options.CTU || asksForCTU.MatchString(text)
 		} else if config, err := parseConfig(text); err == nil && len(config.analyzeArgs())+len(config.Parse) > 0 {

@@ -15,8 +15,8 @@ import (
 	"sync"
 	"time"
 
-	"github.com/diffgate/diffgate/internal/cproject"
-	"github.com/diffgate/diffgate/internal/proc"
+	"github.com/diffgate/diffgate/internal/c/cproject"
+	"github.com/diffgate/diffgate/internal/tool"
 )
 
 // CodeChecker's names for its analyzers.
@@ -150,7 +150,7 @@ func (t *toolchain) readVersion(ctx context.Context) (string, error) {
 
 // query runs a command of CodeChecker that prints JSON.
 func (t *toolchain) query(ctx context.Context, answer any, args ...string) error {
-	command := proc.Command{Args: slices.Concat([]string{t.program}, args, []string{"--output", "json"}), Env: t.env(), Timeout: queryTimeout}
+	command := tool.Command{Args: slices.Concat([]string{t.program}, args, []string{"--output", "json"}), Env: t.env(), Timeout: queryTimeout}
 	out, err := command.Run(ctx)
 	if err != nil {
 		return err

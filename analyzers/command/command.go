@@ -23,7 +23,7 @@ import (
 
 	"github.com/diffgate/diffgate/diffgate"
 	"github.com/diffgate/diffgate/internal/cache"
-	"github.com/diffgate/diffgate/internal/proc"
+	"github.com/diffgate/diffgate/internal/tool"
 )
 
 // New returns the analyzer that the options define, or what is wrong with them.
@@ -31,7 +31,7 @@ func New(name string, options Options) (*diffgate.Analyzer, error) {
 	if err := options.validate(); err != nil {
 		return nil, fmt.Errorf("tool %q: %w", name, err)
 	}
-	t := &tool{name: name, Options: options}
+	t := &linter{name: name, Options: options}
 	t.Dir = path.Clean(t.Dir)
 	if t.HeadSARIF != "" {
 		return &diffgate.Analyzer{Name: name, Units: t.importedUnits, Analyze: reportImported, Describe: t.rules.describe}, nil
@@ -48,7 +48,7 @@ func New(name string, options Options) (*diffgate.Analyzer, error) {
 	return &diffgate.Analyzer{Name: name, Units: t.units, Tool: t.identify, Analyze: t.analyze, Describe: t.rules.describe}, nil
 }
 
-type tool struct {
+type linter struct {
 	Options
 	name       string
 	errorLine  *regexp.Regexp // nil without an ErrorPattern
@@ -56,7 +56,7 @@ type tool struct {
 	workspaces sync.Map // *diffgate.Tree to func() (string, error)
 }
 
-func (t *tool) units(_ context.Context, pass *diffgate.Pass) ([]*diffgate.Unit, error) {
+func (t *linter) units(_ context.Context, pass *diffgate.Pass) ([]*diffgate.Unit, error) {
 	t.rules.load(pass, t.rulesKey())
 	settings, err := json.Marshal(t.Options)
 	if err != nil {
@@ -121,7 +121,7 @@ func (t *tool) units(_ context.Context, pass *diffgate.Pass) ([]*diffgate.Unit, 
 
 // configFiles returns a tree's files that are the tool or its settings: those
 // that Config matches, and those that the command names and does not judge.
-func (t *tool) configFiles(tree *diffgate.Tree) map[string]diffgate.File {
+func (t *linter) configFiles(tree *diffgate.Tree) map[string]diffgate.File {
 	files := map[string]diffgate.File{}
 	add := func(name string) {
 		if file, ok := tree.Lookup(name); ok {
@@ -145,10 +145,10 @@ func (t *tool) configFiles(tree *diffgate.Tree) map[string]diffgate.File {
 	return files
 }
 
-func (t *tool) identify(ctx context.Context, pass *diffgate.Pass) (string, error) {
+func (t *linter) identify(ctx context.Context, pass *diffgate.Pass) (string, error) {
 	if len(t.Version) > 0 {
 		dir := path.Join(pass.Head.Root(), t.Dir)
-		out, err := proc.Command{Args: t.Version, Dir: dir, Timeout: pass.Timeout}.Run(ctx)
+		out, err := tool.Command{Args: t.Version, Dir: dir, Timeout: pass.Timeout}.Run(ctx)
 		if err == nil && out.ExitCode != 0 {
 			err = fmt.Errorf("exit status %d: %s", out.ExitCode, firstError(out))
 		}
@@ -175,7 +175,7 @@ func (t *tool) identify(ctx context.Context, pass *diffgate.Pass) (string, error
 	return fmt.Sprintf("%s %x", path.Base(program), hash.Sum(nil)[:12]), err
 }
 
-func (t *tool) analyze(ctx context.Context, pass *diffgate.Pass, units []*diffgate.Unit) error {
+func (t *linter) analyze(ctx context.Context, pass *diffgate.Pass, units []*diffgate.Unit) error {
 	once, _ := t.workspaces.LoadOrStore(pass.Tree, sync.OnceValues(func() (string, error) { return t.layOut(ctx, pass) }))
 	root, err := once.(func() (string, error))()
 	if err != nil {
@@ -187,6 +187,6 @@ func (t *tool) analyze(ctx context.Context, pass *diffgate.Pass, units []*diffga
 	})
 }
 
-func (t *tool) rulesKey() string {
+func (t *linter) rulesKey() string {
 	return cache.NewKey("command rules").Add(t.name, t.Command...).String()
 }

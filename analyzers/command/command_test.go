@@ -11,8 +11,8 @@ import (
 
 	"github.com/diffgate/diffgate/analyzers/command"
 	"github.com/diffgate/diffgate/diffgate"
-	"github.com/diffgate/diffgate/internal/cproject"
-	"github.com/diffgate/diffgate/internal/testkit"
+	"github.com/diffgate/diffgate/internal/c/cproject"
+	"github.com/diffgate/diffgate/internal/test/testkit"
 )
 
 func check(t *testing.T, repo *testkit.Repo, cacheDir string, options command.Options) *diffgate.Result {

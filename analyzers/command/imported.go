@@ -15,7 +15,7 @@ import (
 )
 
 // importedUnits returns one unit, whose Data is already its outcome.
-func (t *tool) importedUnits(_ context.Context, pass *diffgate.Pass) ([]*diffgate.Unit, error) {
+func (t *linter) importedUnits(_ context.Context, pass *diffgate.Pass) ([]*diffgate.Unit, error) {
 	name := t.HeadSARIF
 	if pass.Side != diffgate.SideHead {
 		name = t.BaseSARIF
@@ -55,7 +55,7 @@ func reportImported(_ context.Context, pass *diffgate.Pass, units []*diffgate.Un
 	return nil
 }
 
-func (t *tool) importFile(pass *diffgate.Pass, name string) ([]diffgate.Finding, error) {
+func (t *linter) importFile(pass *diffgate.Pass, name string) ([]diffgate.Finding, error) {
 	data, err := readInside(pass.Head.Root(), name)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, &remediable{errors.New("it does not exist"), "run the tool that writes it before diffgate"}

@@ -11,7 +11,7 @@ import (
 	"strings"
 
 	"github.com/diffgate/diffgate/diffgate"
-	"github.com/diffgate/diffgate/internal/source"
+	"github.com/diffgate/diffgate/internal/text/decode"
 )
 
 // A placer turns the places that a tool printed into those of a tree. It only
@@ -94,7 +94,7 @@ func (p *placer) byteColumn(name string, line, column int) int {
 	}
 	if p.linesOf != name {
 		data, _ := p.tree.Read(name) // without the text the column stays as it is
-		p.linesOf, p.lines = name, strings.Split(source.Decode(data), "\n")
+		p.linesOf, p.lines = name, strings.Split(decode.Text(data), "\n")
 	}
 	if line < 1 || line > len(p.lines) {
 		return column

@@ -13,13 +13,13 @@ import (
 	"strings"
 
 	"github.com/diffgate/diffgate/diffgate"
-	"github.com/diffgate/diffgate/internal/proc"
-	"github.com/diffgate/diffgate/internal/source"
+	"github.com/diffgate/diffgate/internal/text/decode"
+	"github.com/diffgate/diffgate/internal/tool"
 	"github.com/diffgate/diffgate/sarif"
 )
 
 // run runs the tool on some files of the copy at root.
-func (t *tool) run(ctx context.Context, pass *diffgate.Pass, root string, files []string) diffgate.Outcome {
+func (t *linter) run(ctx context.Context, pass *diffgate.Pass, root string, files []string) diffgate.Outcome {
 	places := newPlacer(pass.Tree, root, t.Dir)
 	if t.uses(oneFile) {
 		places.fallback = files[0]
@@ -39,12 +39,12 @@ func (t *tool) run(ctx context.Context, pass *diffgate.Pass, root string, files 
 		Kind:    diffgate.FailureBroken,
 		Path:    places.fallback,
 		Message: places.scrub(err.Error()),
-		Command: proc.Quote(t.expand(files, "report")...),
+		Command: tool.Quote(t.expand(files, "report")...),
 	}
 	if t.Dir != "." {
-		failure.Command = "cd " + proc.Quote(t.Dir) + " && " + failure.Command
+		failure.Command = "cd " + tool.Quote(t.Dir) + " && " + failure.Command
 	}
-	if errors.Is(err, proc.ErrKilled) {
+	if errors.Is(err, tool.ErrKilled) {
 		failure.Kind = diffgate.FailureKilled
 	}
 	if remedied, ok := errors.AsType[*remediable](err); ok {
@@ -59,7 +59,7 @@ type remediable struct {
 	remedy string
 }
 
-func (t *tool) execute(ctx context.Context, pass *diffgate.Pass, root string, files []string) (*sarif.Report, error) {
+func (t *linter) execute(ctx context.Context, pass *diffgate.Pass, root string, files []string) (*sarif.Report, error) {
 	var output string
 	if t.uses(outputFile) {
 		dir, err := pass.TempDir()
@@ -69,7 +69,7 @@ func (t *tool) execute(ctx context.Context, pass *diffgate.Pass, root string, fi
 		defer os.RemoveAll(dir)
 		output = filepath.Join(dir, "report")
 	}
-	out, err := proc.Command{Args: t.expand(files, output), Dir: filepath.Join(root, t.Dir), Timeout: pass.Timeout}.Run(ctx)
+	out, err := tool.Command{Args: t.expand(files, output), Dir: filepath.Join(root, t.Dir), Timeout: pass.Timeout}.Run(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -112,7 +112,7 @@ func (t *tool) execute(ctx context.Context, pass *diffgate.Pass, root string, fi
 }
 
 // expand fills in the command's placeholders.
-func (t *tool) expand(files []string, output string) []string {
+func (t *linter) expand(files []string, output string) []string {
 	names := make([]string, len(files))
 	for i, file := range files {
 		names[i], _ = filepath.Rel(t.Dir, file) // both are relative to the root
@@ -141,7 +141,7 @@ var crashLine = regexp.MustCompile(`(?m)^(?:Traceback \(most recent call last\):
 var errorWord = regexp.MustCompile(`(?i)^\S*(?:error|exception)\b|\b(?:error|fatal|panic|cannot|not found|no such)\b`)
 
 // firstError picks the line of the output that best says what went wrong.
-func firstError(out proc.Output) string {
+func firstError(out tool.Output) string {
 	var first string
 	for _, stream := range [][]byte{out.Stderr, out.Stdout} {
 		for line := range strings.Lines(plainText(stream)) {
@@ -165,4 +165,4 @@ func shorten(line string) string {
 
 var colour = regexp.MustCompile("\x1b\\[[0-9;]*[mK]")
 
-func plainText(output []byte) string { return colour.ReplaceAllString(source.Decode(output), "") }
+func plainText(output []byte) string { return colour.ReplaceAllString(decode.Text(output), "") }

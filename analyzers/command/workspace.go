@@ -13,7 +13,7 @@ import (
 
 // layOut copies a side into a folder of its own, with the head's settings and
 // with links to the ignored files that the tool needs.
-func (t *tool) layOut(ctx context.Context, pass *diffgate.Pass) (string, error) {
+func (t *linter) layOut(ctx context.Context, pass *diffgate.Pass) (string, error) {
 	dir, err := pass.TempDir()
 	if err != nil {
 		return "", err
@@ -36,7 +36,7 @@ func (t *tool) layOut(ctx context.Context, pass *diffgate.Pass) (string, error) 
 	return dir, t.linkIgnored(pass.Head.Root(), root)
 }
 
-func (t *tool) adoptConfig(pass *diffgate.Pass, root *os.Root) error {
+func (t *linter) adoptConfig(pass *diffgate.Pass, root *os.Root) error {
 	own, wanted := t.configFiles(pass.Tree), t.configFiles(pass.Head)
 	for name, file := range own {
 		if file.ID != wanted[name].ID {
@@ -64,7 +64,7 @@ func (t *tool) adoptConfig(pass *diffgate.Pass, root *os.Root) error {
 	return nil
 }
 
-func (t *tool) linkIgnored(repository string, root *os.Root) error {
+func (t *linter) linkIgnored(repository string, root *os.Root) error {
 	work, err := os.OpenRoot(repository)
 	if err != nil {
 		return err

@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"github.com/diffgate/diffgate/diffgate"
-	"github.com/diffgate/diffgate/internal/cproject"
+	"github.com/diffgate/diffgate/internal/c/cproject"
 )
 
 // A warning is a diagnostic with the lines that belong to it.

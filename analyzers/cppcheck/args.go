@@ -11,10 +11,10 @@ import (
 	"strings"
 
 	"github.com/diffgate/diffgate/diffgate"
+	"github.com/diffgate/diffgate/internal/c/compdb"
+	"github.com/diffgate/diffgate/internal/c/cproject"
 	"github.com/diffgate/diffgate/internal/cache"
-	"github.com/diffgate/diffgate/internal/cproject"
-	"github.com/diffgate/diffgate/internal/cproject/compdb"
-	"github.com/diffgate/diffgate/internal/source"
+	"github.com/diffgate/diffgate/internal/text/decode"
 )
 
 // reserved are the options that would change what is analysed or where the
@@ -86,7 +86,7 @@ func withHeadFiles(head *diffgate.Tree, args []string, dir string) ([]string, er
 			return nil, err
 		}
 		name := filepath.Join(dir, strconv.Itoa(i)+"-"+path.Base(file.Path))
-		if err := os.WriteFile(name, []byte(source.Decode(data)), 0o600); err != nil {
+		if err := os.WriteFile(name, []byte(decode.Text(data)), 0o600); err != nil {
 			return nil, err
 		}
 		option, _, _ := strings.Cut(arg, "=")

@@ -18,7 +18,7 @@ import (
 	"time"
 
 	"github.com/diffgate/diffgate/diffgate"
-	"github.com/diffgate/diffgate/internal/cproject"
+	"github.com/diffgate/diffgate/internal/c/cproject"
 )
 
 // Options are the settings under c.cppcheck.

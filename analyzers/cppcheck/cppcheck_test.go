@@ -9,9 +9,9 @@ import (
 	"testing"
 
 	"github.com/diffgate/diffgate/diffgate"
-	"github.com/diffgate/diffgate/internal/cproject"
-	"github.com/diffgate/diffgate/internal/cproject/ctest"
-	"github.com/diffgate/diffgate/internal/testkit"
+	"github.com/diffgate/diffgate/internal/c/cproject"
+	"github.com/diffgate/diffgate/internal/c/ctest"
+	"github.com/diffgate/diffgate/internal/test/testkit"
 )
 
 type files = testkit.Files

@@ -25,7 +25,7 @@ import (
 	"sync"
 
 	"github.com/diffgate/diffgate/diffgate"
-	"github.com/diffgate/diffgate/internal/cproject"
+	"github.com/diffgate/diffgate/internal/c/cproject"
 )
 
 // preprocessed analyses the compiler's output for a source. It returns the

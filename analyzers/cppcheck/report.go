@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"github.com/diffgate/diffgate/diffgate"
-	"github.com/diffgate/diffgate/internal/cproject"
+	"github.com/diffgate/diffgate/internal/c/cproject"
 )
 
 // A report is an <error> of cppcheck's XML.

@@ -9,8 +9,8 @@ import (
 	"strings"
 
 	"github.com/diffgate/diffgate/diffgate"
-	"github.com/diffgate/diffgate/internal/cproject"
-	"github.com/diffgate/diffgate/internal/proc"
+	"github.com/diffgate/diffgate/internal/c/cproject"
+	"github.com/diffgate/diffgate/internal/tool"
 )
 
 const canaryName = "diffgate-canary.h"
@@ -104,8 +104,8 @@ func (r result) gaveUp() bool { return r.Failure != nil && r.Failure.Kind == dif
 
 // run runs cppcheck once. The user's arguments follow args, so that they win.
 func (r *runner) run(ctx context.Context, args []string, input string) result {
-	shown := proc.Command{Args: slices.Concat([]string{r.program}, defaultArgs, args, r.shown, []string{input})}
-	out, err := proc.Command{
+	shown := tool.Command{Args: slices.Concat([]string{r.program}, defaultArgs, args, r.shown, []string{input})}
+	out, err := tool.Command{
 		Args: slices.Concat([]string{r.program, "--xml", "--quiet", "--enable=information", "--include=" + r.canary},
 			defaultArgs, args, r.args, []string{input}),
 		Dir:     r.layout.Dir,

@@ -13,7 +13,7 @@ import (
 
 	"github.com/diffgate/diffgate/analyzers/golang/internal/layout"
 	"github.com/diffgate/diffgate/diffgate"
-	"github.com/diffgate/diffgate/internal/proc"
+	"github.com/diffgate/diffgate/internal/tool"
 )
 
 // A failure travels as an error from a package to all that import it.
@@ -30,7 +30,7 @@ func failureOf(err error) *failure {
 	if f, ok := errors.AsType[*failure](err); ok {
 		return new(*f)
 	}
-	if errors.Is(err, proc.ErrKilled) {
+	if errors.Is(err, tool.ErrKilled) {
 		return &failure{Kind: diffgate.FailureKilled, Message: err.Error()}
 	}
 	return broken("", 0, err.Error())
@@ -49,7 +49,7 @@ func (g *graph) explain(err error, pkg *layout.Package) *diffgate.Failure {
 	if tags := g.tool.Context.BuildTags; len(tags) > 0 {
 		args = append(args, "-tags="+strings.Join(tags, ","))
 	}
-	f.Command = strings.Join(append(g.target.Environ(), proc.Quote(args...), "./..."), " ")
+	f.Command = strings.Join(append(g.target.Environ(), tool.Quote(args...), "./..."), " ")
 	if f.Kind == diffgate.FailureBroken {
 		f.Remedy = cmp.Or(f.Remedy, "make the package compile; if it needs generated files, tags or another system, generate them first or set go.tags or go.goos")
 	}

@@ -11,7 +11,7 @@ import (
 	"golang.org/x/tools/go/analysis"
 
 	"github.com/diffgate/diffgate/diffgate"
-	"github.com/diffgate/diffgate/internal/testkit"
+	"github.com/diffgate/diffgate/internal/test/testkit"
 )
 
 func TestBrokenCode(t *testing.T) {

@@ -14,7 +14,7 @@ import (
 	"golang.org/x/tools/go/analysis"
 
 	"github.com/diffgate/diffgate/diffgate"
-	"github.com/diffgate/diffgate/internal/testkit"
+	"github.com/diffgate/diffgate/internal/test/testkit"
 )
 
 // sharedCache lets all tests summarise the standard library once.

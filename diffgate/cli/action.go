@@ -12,17 +12,17 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/diffgate/diffgate/internal/action"
-	"github.com/diffgate/diffgate/internal/github"
-	"github.com/diffgate/diffgate/internal/github/runner"
+	"github.com/diffgate/diffgate/internal/forge"
+	"github.com/diffgate/diffgate/internal/forge/runner"
 )
 
 // An actionStep is a step of action.yml. Its commands are hidden, and may
 // change with that file.
 type actionStep struct {
 	*app
-	job     *github.Job
+	job     *forge.Job
 	in      *action.Inputs
-	targets github.Targets
+	targets forge.Targets
 }
 
 func (a *app) actionCommands() []*cobra.Command {
@@ -44,7 +44,7 @@ func (a *app) actionCommands() []*cobra.Command {
 }
 
 func (a *app) newActionStep() (*actionStep, error) {
-	job, err := github.CurrentJob()
+	job, err := forge.CurrentJob()
 	if err != nil {
 		return nil, err
 	}
@@ -59,7 +59,7 @@ func (a *app) newActionStep() (*actionStep, error) {
 		return nil, fmt.Errorf("refusing to run under %s: its checkout does not hold the pull request, and a fork's code must not run with its secrets. "+
 			"Run the gate under pull_request; for comments on forks see %s#comments-on-forks", job.EventName, actionManual)
 	}
-	targets, err := github.ParseTargets(in.Publish)
+	targets, err := forge.ParseTargets(in.Publish)
 	job.Token = in.Token
 	// The inputs hold tokens, which builds must not inherit; git needs one to fetch the base.
 	return &actionStep{a, job, in, targets}, errors.Join(err, os.Unsetenv("DIFFGATE_INPUTS"), os.Setenv("DIFFGATE_GITHUB_TOKEN", in.Token))
@@ -102,7 +102,7 @@ func (s *actionStep) comment(ctx context.Context) error {
 	}
 	var failures []error
 	for _, artifact := range artifacts {
-		failures = append(failures, u.toPullRequest(ctx, &github.Report{Result: artifact.Result, Name: artifact.Name}))
+		failures = append(failures, u.toPullRequest(ctx, &forge.Report{Result: artifact.Result, Name: artifact.Name}))
 	}
 	return errors.Join(failures...)
 }

@@ -12,8 +12,8 @@ import (
 
 	"github.com/diffgate/diffgate/diffgate"
 	"github.com/diffgate/diffgate/internal/action"
-	"github.com/diffgate/diffgate/internal/github"
-	"github.com/diffgate/diffgate/internal/github/runner"
+	"github.com/diffgate/diffgate/internal/forge"
+	"github.com/diffgate/diffgate/internal/forge/runner"
 	"github.com/diffgate/diffgate/report/html"
 	"github.com/diffgate/diffgate/sarif"
 )
@@ -43,7 +43,7 @@ func (s *actionStep) run(ctx context.Context, args []string) error {
 		return err
 	}
 
-	p := &publication{job: s.job, targets: s.targets, report: github.Report{Name: s.in.Name}}
+	p := &publication{job: s.job, targets: s.targets, report: forge.Report{Name: s.in.Name}}
 	uploadErr := s.upload(ctx, p, result)
 	if uploadErr != nil {
 		p.notes = append(p.notes, runner.Message(diffgate.SeverityError, uploadErr.Error()))
@@ -134,7 +134,7 @@ func (s *actionStep) upload(ctx context.Context, p *publication, result *diffgat
 		p.report.ServiceURL, serviceErr = u.toService(ctx, result, s.in.ServerToken)
 	}
 	if s.in.UploadSARIF {
-		if scanningErr = u.toCodeScanning(ctx, result); github.IsDenied(scanningErr) && unprivileged {
+		if scanningErr = u.toCodeScanning(ctx, result); forge.IsDenied(scanningErr) && unprivileged {
 			p.notify("Nothing was sent to code scanning, since this run's token cannot write. github/codeql-action/upload-sarif can send the output sarif.")
 			scanningErr = nil
 		}

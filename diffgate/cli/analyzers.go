@@ -18,8 +18,8 @@ import (
 	"github.com/diffgate/diffgate/analyzers/cppcheck"
 	"github.com/diffgate/diffgate/analyzers/golang"
 	"github.com/diffgate/diffgate/diffgate"
+	"github.com/diffgate/diffgate/internal/c/cproject"
 	"github.com/diffgate/diffgate/internal/config"
-	"github.com/diffgate/diffgate/internal/cproject"
 )
 
 // A wiring is the settings from which the analyzers of one variant are made.

@@ -19,7 +19,7 @@ import (
 	"mvdan.cc/sh/v3/shell"
 
 	"github.com/diffgate/diffgate/diffgate"
-	"github.com/diffgate/diffgate/internal/testkit"
+	"github.com/diffgate/diffgate/internal/test/testkit"
 )
 
 var newMark = regexp.MustCompile(`(?m)[ \t]*(//|#)@new$`)

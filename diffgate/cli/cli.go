@@ -18,7 +18,7 @@ import (
 	"golang.org/x/tools/go/analysis"
 
 	"github.com/diffgate/diffgate/diffgate"
-	"github.com/diffgate/diffgate/internal/github/runner"
+	"github.com/diffgate/diffgate/internal/forge/runner"
 	"github.com/diffgate/diffgate/internal/version"
 )
 

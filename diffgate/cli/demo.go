@@ -13,7 +13,7 @@ import (
 	"golang.org/x/tools/txtar"
 
 	"github.com/diffgate/diffgate/diffgate"
-	"github.com/diffgate/diffgate/internal/proc"
+	"github.com/diffgate/diffgate/internal/tool"
 )
 
 //go:embed demo.txtar
@@ -100,7 +100,7 @@ func layDemo(ctx context.Context, repo string, withC bool) error {
 		for _, args := range step.commands {
 			// The user's hooks and signing have no place here.
 			env := []string{"GIT_CONFIG_GLOBAL=" + os.DevNull, "GIT_CONFIG_NOSYSTEM=1"}
-			out, err := proc.Command{Args: append([]string{"git"}, args...), Dir: repo, Env: env}.Run(ctx)
+			out, err := tool.Command{Args: append([]string{"git"}, args...), Dir: repo, Env: env}.Run(ctx)
 			if err != nil {
 				return err
 			}

@@ -11,7 +11,7 @@ import (
 
 	"github.com/diffgate/diffgate/analyzers/codechecker"
 	"github.com/diffgate/diffgate/diffgate"
-	"github.com/diffgate/diffgate/internal/glob"
+	"github.com/diffgate/diffgate/internal/text/glob"
 )
 
 func (a *app) doctorCommand() *cobra.Command {

@@ -10,7 +10,7 @@ import (
 	"testing"
 
 	"github.com/diffgate/diffgate/diffgate"
-	"github.com/diffgate/diffgate/internal/testkit"
+	"github.com/diffgate/diffgate/internal/test/testkit"
 )
 
 // The examples end the process, so each runs in a copy of the test binary.

@@ -12,18 +12,18 @@ import (
 	"strings"
 
 	"github.com/diffgate/diffgate/diffgate"
+	"github.com/diffgate/diffgate/internal/forge"
+	"github.com/diffgate/diffgate/internal/forge/runner"
 	"github.com/diffgate/diffgate/internal/git"
-	"github.com/diffgate/diffgate/internal/github"
-	"github.com/diffgate/diffgate/internal/github/runner"
 	"github.com/diffgate/diffgate/report"
 )
 
 // A publication is a result on its way out of a job of GitHub Actions. What
 // goes wrong on that way becomes a note, and never changes the verdict.
 type publication struct {
-	job     *github.Job
-	targets github.Targets
-	report  github.Report
+	job     *forge.Job
+	targets forge.Targets
+	report  forge.Report
 	notes   []runner.Annotation
 	asides  []runner.Annotation // for the log only
 }
@@ -35,9 +35,9 @@ func (a *app) present(ctx context.Context, result *diffgate.Result, out *outputs
 	if !runner.Active() {
 		return print()
 	}
-	job, eventErr := github.CurrentJob()
-	targets, targetsErr := github.ParseTargets(os.Getenv("DIFFGATE_PUBLISH"))
-	p := &publication{job: job, targets: targets, report: github.Report{Name: os.Getenv("DIFFGATE_NAME")}}
+	job, eventErr := forge.CurrentJob()
+	targets, targetsErr := forge.ParseTargets(os.Getenv("DIFFGATE_PUBLISH"))
+	p := &publication{job: job, targets: targets, report: forge.Report{Name: os.Getenv("DIFFGATE_NAME")}}
 	p.warn(eventErr)
 	p.publish(ctx, result)
 	return errors.Join(a.printInJob(p, out, print), targetsErr)
@@ -48,7 +48,7 @@ func (a *app) presentFailure(result *diffgate.Result) {
 	if runner.Active() {
 		// The log has the cause whether or not this works.
 		_ = errors.Join(report.Annotations(a.rawStderr, result), runner.SetOutputs(outputsOf(result)),
-			runner.AddSummary((&github.Report{Result: result}).Summary))
+			runner.AddSummary((&forge.Report{Result: result}).Summary))
 	}
 }
 
@@ -102,7 +102,7 @@ func onHead(ctx context.Context, result *diffgate.Result) (*diffgate.Result, err
 		return nil, err
 	}
 	defer repo.Close()
-	return github.OnHead(ctx, repo, result)
+	return forge.OnHead(ctx, repo, result)
 }
 
 func (p *publication) callAPI(ctx context.Context) error {

@@ -11,7 +11,7 @@ import (
 
 	"github.com/diffgate/diffgate/diffgate"
 	"github.com/diffgate/diffgate/internal/git"
-	"github.com/diffgate/diffgate/internal/proc"
+	"github.com/diffgate/diffgate/internal/tool"
 )
 
 const (
@@ -37,7 +37,7 @@ func (a *app) installHook(ctx context.Context) error {
 	}
 	// An editor that commits may not have the shell's PATH.
 	program, _ := os.Executable()
-	script := hookHeader + "diffgate=" + proc.Quote(filepath.ToSlash(program)) + "\n" + hookFooter
+	script := hookHeader + "diffgate=" + tool.Quote(filepath.ToSlash(program)) + "\n" + hookFooter
 	if err := errors.Join(os.MkdirAll(dir, 0o755), os.WriteFile(path, []byte(script), 0o755), os.Chmod(path, 0o755)); err != nil {
 		return fmt.Errorf("cannot write the hook: %w", err)
 	}
@@ -60,7 +60,7 @@ func hooksDir(ctx context.Context) (string, error) {
 	}
 	defer repo.Close()
 	// Repo.Run would switch off the very setting that is asked for.
-	out, err := proc.Command{Args: []string{"git", "rev-parse", "--path-format=absolute", "--git-path", "hooks"}, Dir: repo.Root}.Run(ctx)
+	out, err := tool.Command{Args: []string{"git", "rev-parse", "--path-format=absolute", "--git-path", "hooks"}, Dir: repo.Root}.Run(ctx)
 	if err == nil && out.ExitCode != 0 {
 		err = fmt.Errorf("cannot find the folder of git's hooks: %s", strings.TrimSpace(string(out.Stderr)))
 	}

@@ -14,10 +14,10 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/diffgate/diffgate/diffgate"
+	"github.com/diffgate/diffgate/internal/forge"
+	"github.com/diffgate/diffgate/internal/forge/runner"
 	"github.com/diffgate/diffgate/internal/git"
-	"github.com/diffgate/diffgate/internal/github"
-	"github.com/diffgate/diffgate/internal/github/runner"
-	"github.com/diffgate/diffgate/internal/serviceclient"
+	"github.com/diffgate/diffgate/internal/service"
 )
 
 // maxUploadInput bounds a file that may come from a fork.
@@ -26,7 +26,7 @@ const maxUploadInput = 256 << 20
 // An uploader sends saved results.
 type uploader struct {
 	*app
-	job *github.Job
+	job *forge.Job
 
 	codeScanning, comment           bool
 	server, repo, ref, commit, name string
@@ -62,7 +62,7 @@ In a job of GitHub Actions the repository, ref and pull request are the job's.`,
 }
 
 func (u *uploader) run(ctx context.Context, path string) (err error) {
-	if u.job, err = github.CurrentJob(); err != nil {
+	if u.job, err = forge.CurrentJob(); err != nil {
 		return err
 	}
 	if u.pull < 0 {
@@ -80,7 +80,7 @@ func (u *uploader) run(ctx context.Context, path string) (err error) {
 	}
 	result, err := diffgate.ReadResult(bytes.NewReader(data))
 	switch {
-	case err != nil && github.IsSARIF(data) && !u.comment && u.server == "":
+	case err != nil && forge.IsSARIF(data) && !u.comment && u.server == "":
 		return u.sendSARIF(ctx, data)
 	case err != nil:
 		return fmt.Errorf("%s: %w", path, err)
@@ -89,7 +89,7 @@ func (u *uploader) run(ctx context.Context, path string) (err error) {
 	}
 
 	var failures [3]error
-	report := &github.Report{Result: result, Name: u.name}
+	report := &forge.Report{Result: result, Name: u.name}
 	if u.server != "" {
 		report.ServiceURL, failures[0] = u.toService(ctx, result, os.Getenv("DIFFGATE_TOKEN"))
 	}
@@ -124,7 +124,7 @@ func (u *uploader) readInput(path string) ([]byte, error) {
 
 // toService returns the address of the stored run.
 func (u *uploader) toService(ctx context.Context, result *diffgate.Result, token string) (string, error) {
-	receipt, err := serviceclient.Upload(ctx, u.server, token, serviceclient.Run{
+	receipt, err := service.Upload(ctx, u.server, token, service.Run{
 		Repo:        cmp.Or(u.repo, u.job.Repository),
 		Branch:      strings.TrimPrefix(u.ref, "refs/heads/"),
 		PullRequest: cmp.Or(u.pull, u.job.Event.PullRequest.Number),
@@ -137,7 +137,7 @@ func (u *uploader) toService(ctx context.Context, result *diffgate.Result, token
 }
 
 // toPullRequest trusts the result for nothing but text, which is escaped.
-func (u *uploader) toPullRequest(ctx context.Context, report *github.Report) error {
+func (u *uploader) toPullRequest(ctx context.Context, report *forge.Report) error {
 	client, err := u.client(ctx)
 	if err != nil {
 		return err
@@ -165,7 +165,7 @@ func (u *uploader) toPullRequest(ctx context.Context, report *github.Report) err
 		result.Rules[i].URL = ""
 	}
 	report.Result, report.RunURL = result, u.job.RunURL()
-	lacking, err := client.Publish(ctx, report, pull, github.Targets{Comment: true, Review: true})
+	lacking, err := client.Publish(ctx, report, pull, forge.Targets{Comment: true, Review: true})
 	if len(lacking) > 0 {
 		return fmt.Errorf("cannot comment: the token lacks %s", lacking[0])
 	}
@@ -177,7 +177,7 @@ func (u *uploader) toPullRequest(ctx context.Context, report *github.Report) err
 
 // findPull returns the pull request and the commit at its head; 0 if a finished
 // run no longer has one.
-func (u *uploader) findPull(ctx context.Context, client *github.Client) (pull int, head string, err error) {
+func (u *uploader) findPull(ctx context.Context, client *forge.Client) (pull int, head string, err error) {
 	if u.job.EventName == "workflow_run" {
 		pull, err = client.PullOfRun(ctx, &u.job.Event)
 		if u.pull != 0 && pull != 0 && pull != u.pull {
@@ -194,7 +194,7 @@ func (u *uploader) findPull(ctx context.Context, client *github.Client) (pull in
 
 // client returns a client for the repository that --repo, the job or the
 // remote names. A result never says where a token goes.
-func (u *uploader) client(ctx context.Context) (*github.Client, error) {
+func (u *uploader) client(ctx context.Context) (*forge.Client, error) {
 	if u.job.Repository = cmp.Or(u.repo, u.job.Repository); u.job.Repository != "" {
 		return u.job.Client()
 	}

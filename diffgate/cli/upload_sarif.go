@@ -9,8 +9,8 @@ import (
 	"strings"
 
 	"github.com/diffgate/diffgate/diffgate"
+	"github.com/diffgate/diffgate/internal/forge"
 	"github.com/diffgate/diffgate/internal/git"
-	"github.com/diffgate/diffgate/internal/github"
 	"github.com/diffgate/diffgate/sarif"
 )
 
@@ -23,7 +23,7 @@ func (u *uploader) toCodeScanning(ctx context.Context, result *diffgate.Result) 
 }
 
 func (u *uploader) sendSARIF(ctx context.Context, log []byte) error {
-	analyses, err := github.Analyses(log)
+	analyses, err := forge.Analyses(log)
 	if err != nil {
 		return err
 	}
@@ -39,7 +39,7 @@ func (u *uploader) sendSARIF(ctx context.Context, log []byte) error {
 	if err != nil {
 		return err
 	}
-	if github.InMergeQueue(ref) {
+	if forge.InMergeQueue(ref) {
 		u.say("Nothing sent to code scanning: a ref of the merge queue is about to vanish.")
 		return nil
 	}
@@ -49,15 +49,15 @@ func (u *uploader) sendSARIF(ctx context.Context, log []byte) error {
 	}
 	for _, analysis := range analyses {
 		switch err := client.Upload(ctx, analysis, commit, ref); {
-		case errors.Is(err, github.ErrStillProcessing):
+		case errors.Is(err, forge.ErrStillProcessing):
 			u.say("%s: %v", analysis.Category, err)
 		case err != nil:
 			return err
 		default:
 			u.say("Code scanning has the analysis %s of %s. Findings: %d.", analysis.Category, ref, analysis.Results)
 		}
-		if analysis.Results > github.MaxAlertsShown {
-			u.say("GitHub shows only the %d most severe.", github.MaxAlertsShown)
+		if analysis.Results > forge.MaxAlertsShown {
+			u.say("GitHub shows only the %d most severe.", forge.MaxAlertsShown)
 		}
 		if analysis.NoTraces {
 			u.say("Their traces were left out, to fit the size limit.")

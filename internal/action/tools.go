@@ -15,8 +15,8 @@ import (
 	"time"
 
 	"github.com/diffgate/diffgate/diffgate"
-	"github.com/diffgate/diffgate/internal/cproject"
-	"github.com/diffgate/diffgate/internal/proc"
+	"github.com/diffgate/diffgate/internal/c/cproject"
+	"github.com/diffgate/diffgate/internal/tool"
 )
 
 const installTimeout = 15 * time.Minute
@@ -190,7 +190,7 @@ func (in *Installer) link(name, program string) error {
 }
 
 func (in *Installer) run(ctx context.Context, args ...string) (string, error) {
-	command := proc.Command{Args: args, Timeout: installTimeout}
+	command := tool.Command{Args: args, Timeout: installTimeout}
 	fmt.Fprintln(in.Log, "+", command)
 	out, err := command.Run(ctx)
 	if err == nil && out.ExitCode != 0 {

@@ -40,8 +40,8 @@ func Open(dir string) *Cache {
 	return &Cache{dir: filepath.Join(dir, entriesFolder), salt: BinaryID()}
 }
 
-// Get returns the value stored under key.
-func (c *Cache) Get(key string) ([]byte, bool) {
+// Load returns the value stored under key.
+func (c *Cache) Load(key string) ([]byte, bool) {
 	if c == nil {
 		return nil, false
 	}
@@ -60,8 +60,8 @@ func (c *Cache) Get(key string) ([]byte, bool) {
 	return data[crc32.Size:], true
 }
 
-// Put stores value under key, if it can.
-func (c *Cache) Put(key string, value []byte) {
+// Store stores value under key, if it can.
+func (c *Cache) Store(key string, value []byte) {
 	if c == nil {
 		return
 	}
@@ -72,7 +72,7 @@ func (c *Cache) Put(key string, value []byte) {
 	c.written.Add(onDisk(int64(len(value))))
 }
 
-// WriteError returns the first reason why Put could not store a value.
+// WriteError returns the first reason why Store could not store a value.
 func (c *Cache) WriteError() error {
 	if c == nil || c.failure.Load() == nil {
 		return nil

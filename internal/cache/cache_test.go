@@ -12,26 +12,26 @@ import (
 
 func TestCacheMovesBetweenFolders(t *testing.T) {
 	dir := t.TempDir()
-	Open(filepath.Join(dir, "here")).Put("key", []byte("value"))
+	Open(filepath.Join(dir, "here")).Store("key", []byte("value"))
 	if err := os.Rename(filepath.Join(dir, "here"), filepath.Join(dir, "there")); err != nil {
 		t.Fatal(err)
 	}
-	if value, ok := Open(filepath.Join(dir, "there")).Get("key"); !ok || string(value) != "value" {
+	if value, ok := Open(filepath.Join(dir, "there")).Load("key"); !ok || string(value) != "value" {
 		t.Errorf("got %q, %t", value, ok)
 	}
 }
 
 func TestDamagedEntryIsAMiss(t *testing.T) {
 	c := Open(t.TempDir())
-	c.Put("key", []byte("value"))
-	c.Put("other", []byte("value"))
+	c.Store("key", []byte("value"))
+	c.Store("other", []byte("value"))
 	whole, _ := os.ReadFile(c.path("key"))
 	misplaced, _ := os.ReadFile(c.path("other"))
 	for _, damaged := range [][]byte{nil, whole[:4], whole[:len(whole)-1], bytes.ReplaceAll(whole, []byte("val"), []byte("vel")), misplaced, make([]byte, len(whole))} {
 		if err := os.WriteFile(c.path("key"), damaged, 0o644); err != nil {
 			t.Fatal(err)
 		}
-		if value, ok := c.Get("key"); ok {
+		if value, ok := c.Load("key"); ok {
 			t.Errorf("%q was read as %q", damaged, value)
 		}
 	}
@@ -39,8 +39,8 @@ func TestDamagedEntryIsAMiss(t *testing.T) {
 
 func TestUnwritableCacheKeepsNothing(t *testing.T) {
 	c := Open(filepath.Join(os.DevNull, "cache"))
-	c.Put("key", []byte("value"))
-	if _, ok := c.Get("key"); ok || c.WriteError() == nil {
+	c.Store("key", []byte("value"))
+	if _, ok := c.Load("key"); ok || c.WriteError() == nil {
 		t.Errorf("found: %t, error: %v", ok, c.WriteError())
 	}
 }
@@ -52,8 +52,8 @@ func TestConcurrentWritersNeverShowHalfAValue(t *testing.T) {
 		runs.Go(func() {
 			c := Open(dir)
 			for range 20 {
-				c.Put("key", bytes.Repeat([]byte{writer}, 50_000))
-				if value, ok := c.Get("key"); !ok || bytes.Count(value, value[:1]) != 50_000 {
+				c.Store("key", bytes.Repeat([]byte{writer}, 50_000))
+				if value, ok := c.Load("key"); !ok || bytes.Count(value, value[:1]) != 50_000 {
 					t.Errorf("a torn or missing value of %d bytes", len(value))
 				}
 			}
@@ -66,7 +66,7 @@ func TestTrimKeepsTheRecentlyUsedAndWhatIsNotOurs(t *testing.T) {
 	dir := t.TempDir()
 	c := Open(dir)
 	for i := range 50 {
-		c.Put(strconv.Itoa(i), []byte("value"))
+		c.Store(strconv.Itoa(i), []byte("value"))
 		long := time.Now().Add(time.Duration(i-100) * time.Hour)
 		if err := os.Chtimes(c.path(strconv.Itoa(i)), long, long); err != nil {
 			t.Fatal(err)
@@ -76,11 +76,11 @@ func TestTrimKeepsTheRecentlyUsedAndWhatIsNotOurs(t *testing.T) {
 	if err := os.WriteFile(notes, nil, 0o644); err != nil {
 		t.Fatal(err)
 	}
-	c.Get("0")
+	c.Load("0")
 	const limit = 20 * 4096
 	c.Trim(limit)
-	_, hasUsed := c.Get("0")
-	_, hasOld := c.Get("1")
+	_, hasUsed := c.Load("0")
+	_, hasOld := c.Load("1")
 	if _, size := c.Usage(); size > limit || !hasUsed || hasOld {
 		t.Errorf("%d bytes are left; the used entry: %t, the oldest: %t", size, hasUsed, hasOld)
 	}

@@ -15,7 +15,7 @@ import (
 	"github.com/diffgate/diffgate/analyzers/cppcheck"
 	"github.com/diffgate/diffgate/analyzers/golang"
 	"github.com/diffgate/diffgate/diffgate"
-	"github.com/diffgate/diffgate/internal/cproject"
+	"github.com/diffgate/diffgate/internal/c/cproject"
 )
 
 // FileNames are the names under which the file is looked for in the root.

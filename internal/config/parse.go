@@ -10,7 +10,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
-	"github.com/diffgate/diffgate/internal/source"
+	"github.com/diffgate/diffgate/internal/text/decode"
 )
 
 // MaxSize is the size past which a file is refused.
@@ -53,7 +53,7 @@ func parseDocument(data []byte) (*yaml.Node, error) {
 	if len(data) > MaxSize {
 		return nil, fmt.Errorf("it is larger than %d MiB: is this the right file?", MaxSize>>20)
 	}
-	text := source.Decode(data)
+	text := decode.Text(data)
 	decoder := yaml.NewDecoder(strings.NewReader(text))
 	var document, second yaml.Node
 	switch err := decoder.Decode(&document); {

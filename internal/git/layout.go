@@ -77,18 +77,18 @@ func (s *Snapshot) CopyTo(ctx context.Context, dir string) error {
 	defer w.close()
 	byRepo := map[*Repo][]*Entry{}
 	for i := range s.Entries {
-		if entry := &s.Entries[i]; !entry.IsLink() && !inGitFolder(entry.Path) {
+		switch entry := &s.Entries[i]; {
+		case entry.IsLink() || inGitFolder(entry.Path):
+		case entry.data == nil:
 			byRepo[entry.repo] = append(byRepo[entry.repo], entry)
+		default:
+			if err := w.writeEntry(entry, strings.NewReader(*entry.data)); err != nil {
+				return err
+			}
 		}
 	}
 	for repo, entries := range byRepo {
-		err := repo.streamBlobs(ctx, entries, func(entry *Entry, contents io.Reader) error {
-			if entry.mode == modeExecutable {
-				return w.write(entry.Path, 0o755, contents)
-			}
-			return w.write(entry.Path, 0o644, contents)
-		})
-		if err != nil {
+		if err := repo.streamBlobs(ctx, entries, w.writeEntry); err != nil {
 			return err
 		}
 	}
@@ -183,6 +183,13 @@ func (w *treeWriter) enter(dirName string) error {
 	}
 	w.dir, w.dirName = dir, dirName
 	return nil
+}
+
+func (w *treeWriter) writeEntry(entry *Entry, contents io.Reader) error {
+	if entry.mode == modeExecutable {
+		return w.write(entry.Path, 0o755, contents)
+	}
+	return w.write(entry.Path, 0o644, contents)
 }
 
 func (w *treeWriter) write(name string, mode fs.FileMode, contents io.Reader) error {

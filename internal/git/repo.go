@@ -15,8 +15,8 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/diffgate/diffgate/internal/proc"
-	"github.com/diffgate/diffgate/internal/scratch"
+	"github.com/diffgate/diffgate/internal/tool"
+	"github.com/diffgate/diffgate/internal/tool/scratch"
 )
 
 // A Repo is a repository with a work tree. Its methods may be called
@@ -109,7 +109,7 @@ func (r *Repo) command(ctx context.Context, env []string, args ...string) *exec.
 // Environ returns an environment in which git does not prompt, refresh the
 // index or take options from variables.
 func Environ() []string {
-	env := slices.DeleteFunc(proc.Environ(), func(pair string) bool {
+	env := slices.DeleteFunc(tool.Environ(), func(pair string) bool {
 		name, _, _ := strings.Cut(pair, "=")
 		return name == "GIT_DIFF_OPTS" || name == "GIT_EXTERNAL_DIFF" || strings.HasSuffix(name, "_PATHSPECS")
 	})

@@ -11,10 +11,11 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/diffgate/diffgate/internal/proc"
+	"github.com/diffgate/diffgate/internal/tool"
 )
 
 const (
+	modeRegular    = "100644"
 	modeExecutable = "100755"
 	modeLink       = "120000"
 	modeSubmodule  = "160000"
@@ -31,7 +32,8 @@ type Entry struct {
 	Ignored   bool
 
 	mode string
-	repo *Repo // whose objects hold it
+	repo *Repo   // whose objects hold it
+	data *string // the contents, if git has no object of them
 }
 
 // IsLink reports whether the entry is a symbolic link.
@@ -50,6 +52,7 @@ type Snapshot struct {
 	submodules map[string]*Snapshot // by path; nil for one that is not checked out
 	links      map[string]*Entry
 	inWorktree bool // it was taken from a complete work tree
+	isDerived  bool // Tree is only what it was made from
 	layout     layout
 }
 
@@ -109,12 +112,16 @@ func (r *Repo) snapshot(ctx context.Context, tree string, ofSubmodule func(*Repo
 		}
 	}
 	slices.SortFunc(s.Entries, func(a, b Entry) int { return strings.Compare(a.Path, b.Path) })
+	s.indexLinks()
+	return s, nil
+}
+
+func (s *Snapshot) indexLinks() {
 	for i := range s.Entries {
 		if s.Entries[i].IsLink() {
 			s.links[s.Entries[i].Path] = &s.Entries[i]
 		}
 	}
-	return s, nil
 }
 
 // parseEntry reads "mode type id size\tpath".
@@ -151,7 +158,7 @@ func (r *Repo) submodule(ctx context.Context, dir string) *Repo {
 			root, gitDir = r.Root, filepath.Join(r.gitDir, "modules", dir)
 		}
 		if _, err := os.Lstat(gitDir); err == nil && filepath.IsLocal(dir) {
-			sub, _ = open(ctx, root, append(proc.Environ(), "GIT_DIR="+gitDir, "GIT_WORK_TREE="+root))
+			sub, _ = open(ctx, root, append(tool.Environ(), "GIT_DIR="+gitDir, "GIT_WORK_TREE="+root))
 		}
 		r.submodules[dir] = sub
 	}
@@ -167,6 +174,9 @@ func (r *Repo) submoduleCommit(ctx context.Context, commit string) (*Snapshot, e
 
 // Root returns the work tree of the snapshot's repository.
 func (s *Snapshot) Root() string { return s.repo.Root }
+
+// TempDir makes a folder that is removed when the repository is closed.
+func (s *Snapshot) TempDir() (string, error) { return s.repo.TempDir() }
 
 // InSubmodule reports whether a path lies in a submodule.
 func (s *Snapshot) InSubmodule(name string) bool {
@@ -243,6 +253,9 @@ func (s *Snapshot) resolve(name string) (string, bool) {
 
 // Read returns the contents of one of the snapshot's entries.
 func (s *Snapshot) Read(entry *Entry) ([]byte, error) {
+	if entry.data != nil {
+		return []byte(*entry.data), nil
+	}
 	if entry.Ignored {
 		return os.ReadFile(filepath.Join(s.repo.Root, entry.Path))
 	}

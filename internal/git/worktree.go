@@ -179,7 +179,7 @@ func (r *Repo) overlayEnv() []string {
 
 // matchesWorktree reports whether the work tree holds exactly this snapshot.
 func (s *Snapshot) matchesWorktree(ctx context.Context) bool {
-	if s.inWorktree || len(s.submodules) > 0 {
+	if s.inWorktree || s.isDerived || len(s.submodules) > 0 {
 		return s.inWorktree
 	}
 	st, err := s.repo.readStatus(ctx)

@@ -12,7 +12,7 @@ import (
 	"testing"
 
 	"github.com/diffgate/diffgate/diffgate"
-	"github.com/diffgate/diffgate/internal/serviceclient"
+	"github.com/diffgate/diffgate/internal/service"
 )
 
 const (
@@ -83,8 +83,8 @@ func serve(t testing.TB, data, token string, flags ...string) *process {
 	return p
 }
 
-func (p *process) upload(ctx context.Context, pullRequest int, result *diffgate.Result) (*serviceclient.Receipt, error) {
-	return serviceclient.Upload(ctx, p.url, p.token, serviceclient.Run{Repo: "acme/ring", Branch: "main", PullRequest: pullRequest}, result)
+func (p *process) upload(ctx context.Context, pullRequest int, result *diffgate.Result) (*service.Receipt, error) {
+	return service.Upload(ctx, p.url, p.token, service.Run{Repo: "acme/ring", Branch: "main", PullRequest: pullRequest}, result)
 }
 
 func (p *process) request(method, path string, body io.Reader) *http.Request {

@@ -18,7 +18,7 @@ import (
 	cdpruntime "github.com/chromedp/cdproto/runtime"
 	"github.com/chromedp/chromedp"
 
-	"github.com/diffgate/diffgate/internal/testkit"
+	"github.com/diffgate/diffgate/internal/test/testkit"
 )
 
 // A Browser is one tab. Any error in its console fails the test.

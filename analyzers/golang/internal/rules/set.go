@@ -13,7 +13,7 @@ import (
 
 	"github.com/diffgate/diffgate/analyzers/golang/internal/driver"
 	"github.com/diffgate/diffgate/internal/cache"
-	"github.com/diffgate/diffgate/internal/source"
+	"github.com/diffgate/diffgate/internal/text/decode"
 )
 
 // ConfigName is the name of staticcheck's configuration files.
@@ -142,7 +142,7 @@ func (s *Set) Default() *Config { return s.root }
 // With returns the config that results from one more staticcheck.conf.
 func (c *Config) With(name string, text []byte) (*Config, error) {
 	var file config.Config
-	if _, err := toml.Decode(source.Decode(text), &file); err != nil {
+	if _, err := toml.Decode(decode.Text(text), &file); err != nil {
 		return nil, fmt.Errorf("%s: %w; repair the file or remove it", name, err)
 	}
 	return c.set.newConfig(c.staticcheck.Merge(file)), nil

@@ -18,7 +18,7 @@ import (
 
 	"github.com/diffgate/diffgate/analyzers/golang/internal/memo"
 	"github.com/diffgate/diffgate/internal/cache"
-	"github.com/diffgate/diffgate/internal/proc"
+	"github.com/diffgate/diffgate/internal/tool"
 )
 
 // A Target is what to build for. Empty fields leave the choice to the go command.
@@ -55,7 +55,7 @@ var identity = []string{
 func Find(ctx context.Context, dir string, target Target, store memo.Store, timeout time.Duration) (*Toolchain, error) {
 	t := &Toolchain{env: target.Environ(), timeout: timeout}
 	args := slices.Concat([]string{"go", "env", "-json", "GOROOT", "GOMODCACHE", "GOFLAGS", "GOWORK"}, identity)
-	out, err := t.run(ctx, proc.Command{Args: args, Dir: dir, Env: t.env})
+	out, err := t.run(ctx, tool.Command{Args: args, Dir: dir, Env: t.env})
 	if errors.Is(err, exec.ErrNotFound) {
 		return nil, errors.New("the go command is not on PATH; install Go from https://go.dev/dl")
 	} else if err != nil {
@@ -165,15 +165,15 @@ func (t *Toolchain) Supported() error {
 	return nil
 }
 
-func (t *Toolchain) command(dir string, args ...string) proc.Command {
+func (t *Toolchain) command(dir string, args ...string) tool.Command {
 	program := filepath.Join(t.root, "bin", "go")
 	if _, err := exec.LookPath(program); err != nil {
 		program = "go"
 	}
-	return proc.Command{Args: append([]string{program}, args...), Dir: dir, Env: slices.Clone(t.env)}
+	return tool.Command{Args: append([]string{program}, args...), Dir: dir, Env: slices.Clone(t.env)}
 }
 
-func (t *Toolchain) run(ctx context.Context, command proc.Command) ([]byte, error) {
+func (t *Toolchain) run(ctx context.Context, command tool.Command) ([]byte, error) {
 	command.Timeout = t.timeout
 	out, err := command.Run(ctx)
 	if err == nil && out.ExitCode != 0 {

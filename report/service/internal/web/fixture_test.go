@@ -12,7 +12,7 @@ import (
 	"time"
 
 	"github.com/diffgate/diffgate/diffgate"
-	"github.com/diffgate/diffgate/internal/serviceclient"
+	"github.com/diffgate/diffgate/internal/service"
 	"github.com/diffgate/diffgate/report/internal/webtest"
 	"github.com/diffgate/diffgate/report/service/internal/store"
 )
@@ -94,9 +94,9 @@ func get[T any](f *fixture, path string) (value T) {
 	return value
 }
 
-func (f *fixture) upload(branch string, pullRequest int, result *diffgate.Result) *serviceclient.Receipt {
+func (f *fixture) upload(branch string, pullRequest int, result *diffgate.Result) *service.Receipt {
 	f.t.Helper()
-	receipt, err := serviceclient.Upload(f.t.Context(), f.URL, f.write, serviceclient.Run{Repo: "acme/ring", Branch: branch, PullRequest: pullRequest}, result)
+	receipt, err := service.Upload(f.t.Context(), f.URL, f.write, service.Run{Repo: "acme/ring", Branch: branch, PullRequest: pullRequest}, result)
 	if err != nil {
 		f.t.Fatal(err)
 	}

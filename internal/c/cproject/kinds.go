@@ -1,0 +1,68 @@
+package cproject
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/diffgate/diffgate/diffgate"
+	"github.com/diffgate/diffgate/internal/c/compdb"
+)
+
+// IsSource reports whether a file's name is that of a C or C++ source.
+func IsSource(name string) bool { return compdb.Language(name) != "" }
+
+// Covers reports whether a file's name is that of a source or a header.
+func Covers(name string) bool { return IsSource(name) || isHeader(name) }
+
+// Present reports whether files hold C or C++ code outside Go's packages.
+func Present(files []diffgate.File) bool {
+	goDirs := map[string]bool{}
+	hasModule := false
+	for _, file := range files {
+		if hasExt(file.Path, ".go") {
+			goDirs[path.Dir(file.Path)] = true
+		}
+		hasModule = hasModule || path.Base(file.Path) == "go.mod"
+	}
+	return slices.ContainsFunc(files, func(file diffgate.File) bool {
+		return Covers(file.Path) && (!hasModule || !goDirs[path.Dir(file.Path)])
+	})
+}
+
+func isHeader(name string) bool { return hasExt(name, ".h") || isCXXHeader(name) }
+
+func isCXXHeader(name string) bool { return hasExt(name, ".hh", ".hpp", ".hxx", ".h++", ".H") }
+
+// isIncludable reports whether a file's name is one that code usually includes.
+func isIncludable(name string) bool {
+	return Covers(name) || hasExt(name, ".inc", ".inl", ".def", ".ipp", ".tpp", ".tcc", ".tbl")
+}
+
+// isBuildFile reports whether a file is known to decide flags or generated headers.
+func isBuildFile(name string) bool {
+	return hasExt(name, ".cmake", ".mk", ".mak", ".m4", ".am", ".ac", ".in", ".cmakein", ".gn", ".gni", ".gyp", ".bzl") ||
+		slices.Contains([]string{
+			"CMakeLists.txt", "CMakePresets.json", "Makefile", "makefile", "GNUmakefile", "Kbuild", "Kconfig", "configure",
+			"meson.build", "meson.options", "meson_options.txt", "BUILD.bazel", "SConstruct", "SConscript",
+		}, path.Base(name))
+}
+
+// isInert reports whether a file is of a kind that no C build reads. Any other
+// could be a generator or its input.
+func isInert(name string) bool {
+	base := path.Base(name)
+	if isIncludable(name) || isBuildFile(name) {
+		return false
+	}
+	stem := strings.ToUpper(strings.TrimSuffix(base, path.Ext(base)))
+	return hasExt(name, ".md", ".rst", ".adoc", ".pdf", ".png", ".jpg", ".jpeg", ".gif", ".svg", ".sarif") ||
+		slices.Contains([]string{"README", "LICENSE", "COPYING", "NOTICE", "AUTHORS", "CHANGELOG", "NEWS", "CODEOWNERS"}, stem) ||
+		slices.ContainsFunc(
+			[]string{".git", ".ci/", ".circleci/", ".buildkite/", ".diffgate", ".clang-", ".pre-commit", ".editorconfig", ".mailmap"},
+			func(prefix string) bool { return strings.HasPrefix(name, prefix) || strings.HasPrefix(base, prefix) })
+}
+
+func hasExt(name string, extensions ...string) bool {
+	return slices.Contains(extensions, path.Ext(name))
+}

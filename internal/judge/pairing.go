@@ -1,0 +1,195 @@
+package judge
+
+import (
+	"context"
+	"maps"
+	"regexp"
+	"slices"
+	"sync"
+
+	"github.com/diffgate/diffgate/internal/judge/diff"
+	"github.com/diffgate/diffgate/internal/judge/pair"
+	"github.com/diffgate/diffgate/internal/judge/source"
+	"github.com/diffgate/diffgate/internal/model"
+)
+
+// A defect is a finding on one side, however many units report it. A limit of
+// an analyzer's parser is one too, since errors pair as findings do.
+type defect struct {
+	model.Finding
+	side      model.Side
+	isFailure bool
+	reporters []*UnitReport
+
+	settled   bool    // an unaffected unit reports it, so both sides have it
+	twin      *defect // the same on the other side
+	identical bool    // to its twin
+}
+
+// A pairing is the defects of both sides, sorted by place.
+type pairing struct {
+	*Comparison
+	defects map[model.Side][]*defect
+
+	// blind holds, for each side, the analyzers and files of its failed units.
+	blind map[model.Side]map[[2]string]bool
+
+	// reasonless are the places of suppressions that give no reason.
+	reasonless []string
+}
+
+type identity struct {
+	analyzer, rule, path, message string
+	line, column                  int
+}
+
+func identityOf(f *model.Finding) identity {
+	return identity{f.Analyzer, f.Rule, f.Path, f.Message, f.Line, f.Column}
+}
+
+// pair gives each defect its state.
+func (c *Comparison) pair(ctx context.Context, policy *model.Policy) (*pairing, error) {
+	if c.paired != nil {
+		return c.paired, nil
+	}
+	p := &pairing{Comparison: c, defects: map[model.Side][]*defect{}, blind: map[model.Side]map[[2]string]bool{}}
+	p.gatherDefects()
+	var wanted []diff.Name
+	for _, side := range sides {
+		for _, d := range p.defects[side] {
+			wanted = append(wanted, diff.Name{Side: side, Path: d.Path})
+		}
+	}
+	if err := c.files.Load(ctx, wanted); err != nil {
+		return nil, err
+	}
+	open := map[model.Side][]*defect{}
+	inputs := map[model.Side][]pair.Finding{}
+	for _, side := range sides {
+		p.dropSilenced(side, policy)
+		for _, d := range p.defects[side] {
+			if !d.settled {
+				open[side] = append(open[side], d)
+				inputs[side] = append(inputs[side], pair.Finding{
+					Rule: d.QualifiedRule(), Path: d.Path, Line: d.Line, Column: d.Column, Message: d.Message,
+					PathEnd: c.Rules[d.QualifiedRule()].PathEnd,
+				})
+			}
+		}
+	}
+	for _, match := range pair.Findings(pair.NewChange(c.files.Loaded(), c.growth()), inputs[model.SideBase], inputs[model.SideHead]) {
+		before, after := open[model.SideBase][match.Base], open[model.SideHead][match.Head]
+		before.twin, after.twin, before.identical, after.identical = after, before, match.Identical, match.Identical
+	}
+	for _, side := range sides {
+		for _, d := range p.defects[side] {
+			d.State = p.stateOf(d)
+		}
+	}
+	c.paired = p
+	return p, nil
+}
+
+func (p *pairing) gatherDefects() {
+	known := map[model.Side]map[identity]*defect{model.SideBase: {}, model.SideHead: {}}
+	add := func(side model.Side, f *model.Finding, report *UnitReport, isFailure bool) {
+		d := known[side][identityOf(f)]
+		if d == nil {
+			d = &defect{Finding: *f, side: side, isFailure: isFailure}
+			known[side][identityOf(f)] = d
+		}
+		d.reporters = append(d.reporters, report)
+		d.settled = d.settled || !report.Affected
+	}
+	for _, side := range sides {
+		p.blind[side] = map[[2]string]bool{}
+		for _, report := range p.Reports {
+			said := report.on(side)
+			if said == nil {
+				continue
+			}
+			for i := range said.Findings {
+				add(side, &said.Findings[i], report, false)
+			}
+			if said.Failure != nil && said.Failure.Kind == model.FailureParser {
+				add(side, failureAsFinding(report, said.Failure), report, true)
+			}
+			for _, name := range said.Files {
+				p.blind[side][[2]string{report.Analyzer, name}] = true
+			}
+		}
+	}
+	for id, d := range known[model.SideHead] {
+		if d.settled {
+			delete(known[model.SideBase], id)
+		}
+	}
+	for _, side := range sides {
+		p.defects[side] = slices.SortedFunc(maps.Values(known[side]), func(a, b *defect) int { return model.CompareFindings(&a.Finding, &b.Finding) })
+	}
+}
+
+// varying matches what differs between two reports of one error.
+var varying = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\S*/\S+|\S+\.\w+:\d+|\d+`) })
+
+// failureAsFinding puts the message into the rule: only that very error pairs.
+func failureAsFinding(report *UnitReport, failure *model.Failure) *model.Finding {
+	f := &model.Finding{Analyzer: report.Analyzer, Rule: "\x00" + varying().ReplaceAllString(failure.Message, ""), Path: failure.Path, Line: failure.Line}
+	if f.Path == "" {
+		f.Path = report.Unit
+	}
+	return f
+}
+
+func (p *pairing) stateOf(d *defect) model.State {
+	switch {
+	case d.settled || d.twin != nil:
+		return model.StateExisting
+	case d.side == model.SideBase && p.isUnseen(d):
+		return "" // nobody knows
+	case d.side == model.SideBase:
+		return model.StateFixed
+	case !d.isFailure && p.isUnseen(d) && !p.files.Head(d.Path).Adds(d.Line):
+		return model.StateExisting
+	}
+	return model.StateNew
+}
+
+// isUnseen reports whether the other side's silence about a defect means
+// nothing, because every unit that could have reported it there failed.
+func (p *pairing) isUnseen(d *defect) bool {
+	there := otherSide(d.side)
+	names, _ := p.files.Names(diff.Name{Side: d.side, Path: d.Path})
+	pathThere := names.Old
+	if there == model.SideHead {
+		pathThere = names.New
+	}
+	return !slices.ContainsFunc(d.reporters, func(r *UnitReport) bool {
+		if r.on(there) == nil { // the unit is new, gone or renamed
+			return !p.blind[there][[2]string{d.Analyzer, pathThere}]
+		}
+		// Part of an analyzer may give up on both sides while the rest speaks.
+		ours, theirs := r.on(d.side).Failure, r.on(there).Failure
+		return theirs == nil || ours != nil && ours.Kind == theirs.Kind
+	})
+}
+
+// growth returns a count of how many more times a name occurs in the head's
+// changed sources than in the base's. Pairing seldom asks, so they are read
+// only then.
+func (c *Comparison) growth() func(name string) int {
+	counts := sync.OnceValue(func() map[string]int {
+		counts := map[string]int{}
+		for _, path := range c.Sources {
+			texts, _ := c.files.Texts(path) // they were all read once before
+			for _, word := range source.Words(texts.Old) {
+				counts[word]--
+			}
+			for _, word := range source.Words(texts.New) {
+				counts[word]++
+			}
+		}
+		return counts
+	})
+	return func(name string) int { return counts()[name] }
+}

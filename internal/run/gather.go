@@ -1,0 +1,225 @@
+package run
+
+import (
+	"context"
+	"slices"
+	"sync"
+
+	"github.com/diffgate/diffgate/internal/judge"
+	"github.com/diffgate/diffgate/internal/judge/source"
+	"github.com/diffgate/diffgate/internal/model"
+	"github.com/diffgate/diffgate/internal/workspace"
+)
+
+// confirmations is how often the base of an unrepeatable analyzer may be run again.
+const confirmations = 2
+
+// gather runs the analyzers against each base.
+func (s *session) gather(ctx context.Context) (*judge.Evidence, error) {
+	e := &judge.Evidence{Policy: s.Policy, Shard: s.Shard, All: s.All}
+	for _, b := range s.bases {
+		c, err := s.compare(ctx, b)
+		if err != nil {
+			return nil, err
+		}
+		e.Comparisons = append(e.Comparisons, c)
+	}
+	e.Notices = s.notices
+	return e, ctx.Err()
+}
+
+func (s *session) compare(ctx context.Context, b *base) (*judge.Comparison, error) {
+	var tasks []*task
+	for _, a := range s.Analyzers {
+		tasks = append(tasks, s.newTask(ctx, a, b))
+	}
+	b.added.pending = slices.DeleteFunc(slices.Clone(b.changed), func(name string) bool {
+		return !s.head.HoldsUnits(name) || !slices.ContainsFunc(s.Analyzers, func(a *model.Analyzer) bool { return a.Covers != nil && a.Covers(name) })
+	})
+	inParallel(tasks, func(t *task) { t.list(ctx) })
+
+	c := judge.NewComparison(workspace.SnapshotOf(b.tree).Tree, b.changes, b.files)
+	s.surveyChanges(c, tasks)
+	s.noticeConfigEdits(b)
+	notices, err := c.AddedSuppressions()
+	if err != nil {
+		return nil, err
+	}
+	s.notices = append(s.notices, notices...)
+
+	var mine map[*item]bool
+	mine, c.Division = chooseShare(s.Shard, tasks, s.All)
+	inParallel(tasks, func(t *task) {
+		t.run(ctx, t.itemsWhere(func(it *item) bool { return mine[it] }), "all units were asked for")
+	})
+	if err := s.settle(ctx, c, tasks); err != nil {
+		return nil, err
+	}
+	return c, ctx.Err()
+}
+
+// noticeConfigEdits tells the reviewer of what the change does to the gate itself.
+func (s *session) noticeConfigEdits(b *base) {
+	for _, name := range b.changed {
+		isDeclared := slices.ContainsFunc(s.Analyzers, func(a *model.Analyzer) bool { return a.IsConfig != nil && a.IsConfig(name) })
+		if isDeclared && s.head.HoldsUnits(name) || slices.Contains(model.ConfigNames, name) || slices.Contains(s.ConfigFiles, name) {
+			s.notice("the change edits the gate's configuration in " + name + "; both sides were judged by the new one")
+		}
+	}
+}
+
+// settle analyses what more it takes to trust the pairing.
+func (s *session) settle(ctx context.Context, c *judge.Comparison, tasks []*task) error {
+	collect(c, tasks)
+	doubts, err := c.Doubts(ctx, &s.Policy)
+	if err != nil {
+		return err
+	}
+	// A finding in a shared file may be old news to a unit that the change does not affect.
+	worked := forTasks(tasks, func(t *task) []*item {
+		return t.itemsWhere(func(it *item) bool {
+			return !it.affected && it.report == nil && slices.ContainsFunc(it.head.Files, func(name string) bool { return doubts.Files[name] })
+		})
+	}, func(t *task, items []*item) { t.run(ctx, items, "it shares a file with a new or fixed finding") })
+
+	for round := 0; ; round++ {
+		if worked {
+			collect(c, tasks)
+			if doubts, err = c.Doubts(ctx, &s.Policy); err != nil {
+				return err
+			}
+		}
+		if round == confirmations {
+			return nil
+		}
+		worked = forTasks(tasks, func(t *task) []*item {
+			return t.itemsWhere(func(it *item) bool { return t.analyzer.Unrepeatable && it.base != nil && doubts.Distant[it.report] })
+		}, func(t *task, items []*item) { t.confirm(ctx, items) })
+		if !worked {
+			return nil
+		}
+	}
+}
+
+// confirm analyses the base of items again, past the cache.
+func (t *task) confirm(ctx context.Context, items []*item) {
+	var units []*model.Unit
+	for _, it := range items {
+		t.session.logf("%s: %s: analysing the base again to confirm a finding", t, it.id)
+		units = append(units, it.base)
+	}
+	t.base.pass.Fresh = true
+	outcomes := t.outcomes(ctx, t.base.pass, units)
+	t.base.pass.Fresh = false
+	for _, it := range items {
+		it.report.Base = t.locate(t.base.pass.Tree, it.base, outcomes[it.base])
+	}
+}
+
+// collect puts what the tasks have found so far into the comparison.
+func collect(c *judge.Comparison, tasks []*task) {
+	var reports []*judge.UnitReport
+	var tallies []*judge.Tally
+	for _, t := range tasks {
+		if t.head.err != nil {
+			t.tally.Error = t.head.pass.Tree.Scrub(t.head.err.Error())
+		}
+		tallies = append(tallies, t.tally)
+		for _, it := range t.itemsWhere(func(it *item) bool { return it.report != nil }) {
+			reports = append(reports, it.report)
+			for _, f := range it.report.AllFindings() {
+				if _, known := c.Rules[f.QualifiedRule()]; !known {
+					c.Rules[f.QualifiedRule()] = describe(t.analyzer, f.Rule)
+				}
+			}
+		}
+	}
+	c.SetReports(reports, tallies)
+}
+
+func describe(a *model.Analyzer, id string) (rule model.Rule) {
+	if a.Describe != nil {
+		rule = a.Describe(id)
+	}
+	rule.Analyzer, rule.ID = a.Name, id
+	return rule
+}
+
+// surveyChanges finds the changed files that are source code, and those among
+// them that no unit holds.
+func (s *session) surveyChanges(c *judge.Comparison, tasks []*task) {
+	held := map[string]bool{}
+	for _, t := range tasks {
+		for _, it := range t.items {
+			for _, unit := range []*model.Unit{it.base, it.head} {
+				if unit != nil && it.affected {
+					for _, name := range unit.Files {
+						held[name] = held[name] || unit == it.head
+					}
+				}
+			}
+		}
+	}
+	for _, change := range c.Changes {
+		name := change.Path()
+		covered := s.head.HoldsUnits(name) && slices.ContainsFunc(tasks, func(t *task) bool {
+			return t.head.err == nil && t.analyzer.Covers != nil && t.analyzer.Covers(name)
+		})
+		if _, inUnit := held[name]; !covered && !inUnit || workspace.OmissionOf(s.head, name).HidesFindings() {
+			continue
+		}
+		c.Sources = append(c.Sources, name)
+		if file, ok := s.head.Lookup(change.New); ok && (covered && !held[file.Path] && !s.heldUnaffected(tasks, file.Path) || s.isPointer(file)) {
+			c.Unanalyzed = append(c.Unanalyzed, name)
+		}
+	}
+}
+
+// heldUnaffected covers a change that leaves a file's contents alone, as of its mode.
+func (s *session) heldUnaffected(tasks []*task, name string) bool {
+	return slices.ContainsFunc(tasks, func(t *task) bool {
+		before, ok := t.base.pass.Tree.Lookup(name)
+		after, _ := s.head.Lookup(name)
+		return ok && before.ID == after.ID && slices.ContainsFunc(t.head.units, func(u *model.Unit) bool { return slices.Contains(u.Files, name) })
+	})
+}
+
+// isPointer reports whether git holds a Git LFS pointer in place of a file's contents.
+func (s *session) isPointer(file workspace.File) bool {
+	if !source.MayBePointer(file.Size) {
+		return false
+	}
+	data, _ := s.head.Read(file.Path) // the analyzer reports a file that cannot be read
+	return source.IsPointer(data)
+}
+
+func (t *task) itemsWhere(wanted func(*item) bool) (items []*item) {
+	for _, it := range t.items {
+		if wanted(it) {
+			items = append(items, it)
+		}
+	}
+	return items
+}
+
+// forTasks does some work on the items that each task chooses, and reports
+// whether there were any.
+func forTasks(tasks []*task, choose func(*task) []*item, work func(*task, []*item)) (worked bool) {
+	var running sync.WaitGroup
+	for _, t := range tasks {
+		if items := choose(t); len(items) > 0 {
+			worked = true
+			running.Go(func() { work(t, items) })
+		}
+	}
+	running.Wait()
+	return worked
+}
+
+func inParallel(tasks []*task, work func(*task)) {
+	var running sync.WaitGroup
+	for _, t := range tasks {
+		running.Go(func() { work(t) })
+	}
+	running.Wait()
+}

@@ -1,0 +1,127 @@
+// Package run plans the work that a change needs, has the analyzers do what the
+// cache cannot answer, and hands the evidence to the judge.
+package run
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"runtime"
+	"time"
+
+	"github.com/diffgate/diffgate/internal/cache"
+	"github.com/diffgate/diffgate/internal/model"
+)
+
+// Options say what [Check] compares and how.
+type Options struct {
+	Dir string // a folder in the repository; by default the current one
+
+	// The head is the work tree, unless Head names a commit or Staged is set.
+	// The base is the merge base with Base, which is detected if empty.
+	Base, Head string
+	Staged     bool
+
+	// Configure, if set, is called as soon as the trees are known. It may read
+	// settings from them and set the fields below.
+	Configure func(base, head *model.Tree, options *Options) error
+
+	Analyzers []*model.Analyzer
+	Policy    model.Policy
+
+	// ConfigFiles are files whose change deserves a notice, besides those
+	// that the analyzers declare.
+	ConfigFiles []string
+
+	All       bool        // analyse every unit of the head, not only the affected ones
+	Shard     model.Shard // do only a share of the work, and give no verdict
+	Mergeable bool        // keep in the result what Merge needs, as a shard does
+
+	CacheDir   string        // none means no cache
+	CacheLimit int64         // in bytes; by default 1 GiB
+	Jobs       int           // by default the number of processors
+	Timeout    time.Duration // for one tool on one unit; by default 15 minutes
+
+	Logf     func(format string, args ...any) // gets why and how long; may be nil
+	Progress func(done, total int)            // counts units' results; may be nil
+}
+
+func (o *Options) complete() error {
+	o.Policy.FailOn = cmp.Or(o.Policy.FailOn, model.FailOn(model.SeverityWarning))
+	o.CacheLimit = cmp.Or(o.CacheLimit, cache.DefaultLimit)
+	o.Jobs = cmp.Or(max(o.Jobs, 0), runtime.GOMAXPROCS(0))
+	o.Timeout = cmp.Or(o.Timeout, 15*time.Minute)
+	if o.Policy.FailOn != model.FailNever && model.Severity(o.Policy.FailOn).Rank() == 0 {
+		return fmt.Errorf("cannot fail on %q: use error, warning, note or never", o.Policy.FailOn)
+	}
+	if o.Shard != (model.Shard{}) && (o.Shard.Index < 1 || o.Shard.Index > o.Shard.Count) {
+		return fmt.Errorf("there is no shard %s: shards count from 1/N to N/N", o.Shard)
+	}
+	seen := map[[2]string]bool{}
+	for _, a := range o.Analyzers {
+		if a.Name == "" || a.Units == nil || a.Analyze == nil {
+			return errors.New("an analyzer needs a Name, Units and Analyze")
+		}
+		if seen[[2]string{a.Name, a.Variant}] {
+			return fmt.Errorf("two analyzers are named %q: rename one", a.Name)
+		}
+		seen[[2]string{a.Name, a.Variant}] = true
+	}
+	return nil
+}
+
+// Check judges a change. What an analyzer cannot do is a problem of the
+// result; an error means that there is no result at all.
+func Check(ctx context.Context, options Options) (*model.Result, error) {
+	s, err := openSession(ctx, &options)
+	if err != nil {
+		return nil, err
+	}
+	defer s.close()
+	e, err := s.gather(ctx)
+	if err != nil {
+		return nil, err
+	}
+	result := s.describe(ctx, e.Comparisons[0].Sources)
+	if options.Shard == (model.Shard{}) {
+		done := s.time("pairing")
+		err = e.Judge(ctx, result)
+		done()
+	} else {
+		result.FailOn, result.Units = e.Policy.FailOn, e.Counts()
+	}
+	if err == nil && (options.Mergeable || options.Shard != model.Shard{}) {
+		result.Part, err = e.Pack()
+	}
+	if err = cmp.Or(ctx.Err(), err); err != nil {
+		return nil, err
+	}
+	model.FillLists(result)
+	return result, nil
+}
+
+// Work is what one analyzer would do in a check.
+type Work struct {
+	Analyzer *model.Analyzer
+	Pass     *model.Pass   // of the head
+	Units    []*model.Unit // of the head
+	Affected int           // how many units of either side the change affects
+	Err      error         // why the units cannot be listed
+}
+
+// Plan shows visit the work of each analyzer, without doing it. The work is
+// valid only during the call.
+func Plan(ctx context.Context, options Options, visit func(Work)) error {
+	s, err := openSession(ctx, &options)
+	if err != nil {
+		return err
+	}
+	defer s.close()
+	for _, a := range options.Analyzers {
+		t := s.newTask(ctx, a, s.bases[0])
+		t.list(ctx)
+		visit(Work{Analyzer: a, Pass: t.head.pass, Units: t.head.units, Affected: t.tally.Affected, Err: t.head.err})
+	}
+	return ctx.Err()
+}

@@ -1,3 +1,0 @@
-// Package schema only has tests, which keep the JSON schemas in docs/ true.
-// "go test ./internal/schema -update" rewrites them from the Go types.
-package schema
