@@ -21,3 +21,10 @@ func MatchRule(pattern, analyzer, rule string) bool {
 	pattern = flat(pattern)
 	return doublestar.MatchUnvalidated(pattern, flat(rule)) || doublestar.MatchUnvalidated(pattern, flat(analyzer+"/"+rule))
 }
+
+// Match reports whether a pattern matches the whole of a path, with "**" for
+// any folders. Unlike in MatchPath, a folder does not stand for its contents.
+func Match(pattern, path string) bool { return doublestar.MatchUnvalidated(pattern, path) }
+
+// Valid reports whether a pattern is well formed.
+func Valid(pattern string) bool { return doublestar.ValidatePattern(pattern) }
