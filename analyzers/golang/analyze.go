@@ -8,7 +8,6 @@ import (
 
 	"github.com/diffgate/diffgate/analyzers/golang/internal/driver"
 	"github.com/diffgate/diffgate/analyzers/golang/internal/layout"
-	"github.com/diffgate/diffgate/analyzers/golang/internal/memo"
 	"github.com/diffgate/diffgate/diffgate"
 	"github.com/diffgate/diffgate/internal/cache"
 )
@@ -140,7 +139,7 @@ func (n *node) summaryKey(imports []driver.Import) string {
 func (n *node) findSummary() (driver.Summary, error) {
 	// The deep key leads to the summary without a visit to each import.
 	if key, ok := n.pass.Load(n.deepKey); ok {
-		if summary, err := n.loaded.Do(string(key), func() (driver.Summary, error) { return n.loadSummary(string(key)) }); err == nil {
+		if summary, err := n.loaded.Try(string(key), func() (driver.Summary, error) { return n.loadSummary(string(key)) }); err == nil {
 			return summary, nil
 		}
 	}
@@ -149,8 +148,8 @@ func (n *node) findSummary() (driver.Summary, error) {
 		return "", err
 	}
 	key := n.summaryKey(imports)
-	summary, err := n.summaries.Do(key, func() (driver.Summary, error) {
-		if summary, err := n.loaded.Do(key, func() (driver.Summary, error) { return n.loadSummary(key) }); err == nil {
+	summary, err := n.summaries.Try(key, func() (driver.Summary, error) {
+		if summary, err := n.loaded.Try(key, func() (driver.Summary, error) { return n.loadSummary(key) }); err == nil {
 			return summary, nil
 		}
 		if n.config != nil { // one run of the type checker serves both
@@ -171,6 +170,8 @@ func (n *node) findSummary() (driver.Summary, error) {
 	}
 	return summary, err
 }
+
+const storedReports = cache.Table[*report]("go report")
 
 var errNotStored = errors.New("not in the cache")
 
@@ -193,14 +194,14 @@ func (n *node) findReport() (*report, error) {
 			return nil, err
 		}
 		n.analyzed.Store(true)
-		memo.Save(n.pass, key, report)
+		storedReports.Store(n.pass, key, report)
 		return report, nil
 	}
 	if n.pass.Fresh {
 		return analyze()
 	}
-	return n.reports.Do(key, func() (*report, error) {
-		if stored, ok := memo.Load[*report](n.pass, key); ok {
+	return n.reports.Try(key, func() (*report, error) {
+		if stored, ok := storedReports.Load(n.pass, key); ok {
 			return stored, nil
 		}
 		return analyze()

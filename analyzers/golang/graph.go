@@ -176,7 +176,7 @@ func (g *graph) listedNode(pkg *toolchain.Package) *node {
 }
 
 func (n *node) newKey() *cache.Key {
-	key := cache.NewKey("go node").Add(n.path, n.tool.PlatformID, n.rules.SuiteKey, n.goVersion())
+	key := cache.NewKey("go node").Add(n.path, n.tool.PlatformID, n.suite.Key, n.goVersion())
 	if n.module != nil {
 		key.Add("module", n.module.Path, n.module.Version)
 	}

@@ -13,9 +13,9 @@ import (
 	"golang.org/x/mod/module"
 
 	"github.com/diffgate/diffgate/analyzers/golang/internal/layout"
-	"github.com/diffgate/diffgate/analyzers/golang/internal/memo"
 	"github.com/diffgate/diffgate/analyzers/golang/internal/toolchain"
 	"github.com/diffgate/diffgate/diffgate"
+	"github.com/diffgate/diffgate/internal/cache"
 )
 
 // A listing holds what the go command has said of the packages outside the
@@ -31,11 +31,13 @@ type listing struct {
 	packages map[string]*toolchain.Package
 }
 
+const storedListings = cache.Table[map[string]*toolchain.Package]("go listing")
+
 func (s *session) listing(pass *diffgate.Pass, build *layout.Build) *listing {
 	key := fmt.Sprint("go listing ", s.tool.ID, build.Key)
 	l, _ := s.listings.Do(key, func() (*listing, error) {
 		l := &listing{tool: s.tool, pass: pass, key: key}
-		if l.packages, _ = memo.Load[map[string]*toolchain.Package](pass, key); l.packages == nil {
+		if l.packages, _ = storedListings.Load(pass, key); l.packages == nil {
 			l.packages = map[string]*toolchain.Package{}
 		}
 		skeleton := build.Skeleton()
@@ -135,5 +137,5 @@ func (l *listing) save() {
 	// An error may be the network's.
 	good := maps.Clone(l.packages)
 	maps.DeleteFunc(good, func(_ string, pkg *toolchain.Package) bool { return pkg.Error != "" })
-	memo.Save(l.pass, l.key, good)
+	storedListings.Store(l.pass, l.key, good)
 }

@@ -15,17 +15,28 @@ import (
 
 	"github.com/diffgate/diffgate/analyzers/golang/internal/driver"
 	"github.com/diffgate/diffgate/analyzers/golang/internal/layout"
-	"github.com/diffgate/diffgate/analyzers/golang/internal/memo"
-	"github.com/diffgate/diffgate/analyzers/golang/internal/rules"
 	"github.com/diffgate/diffgate/analyzers/golang/internal/toolchain"
 	"github.com/diffgate/diffgate/diffgate"
+	"github.com/diffgate/diffgate/internal/cache"
 )
+
+// driverState is what an analyzer keeps between the gate's calls.
+type driverState struct {
+	mu   sync.Mutex
+	last *session
+}
+
+// wire gives an analyzer the functions that do its work.
+func (a *analyzer) wire(public *diffgate.Analyzer) *diffgate.Analyzer {
+	public.Units, public.Tool, public.Analyze = a.units, a.tool, a.analyze
+	public.Covers = func(name string) bool { return strings.HasSuffix(name, ".go") }
+	public.IsConfig = isConfig
+	return public
+}
 
 // A session is what the sides of one run share.
 type session struct {
-	head      *diffgate.Tree
-	rules     *rules.Set
-	readsDisk bool
+	head *diffgate.Tree
 
 	open     sync.Once
 	target   toolchain.Target
@@ -34,21 +45,16 @@ type session struct {
 	tool     *toolchain.Toolchain
 	toolErr  error // it matters only once a unit is affected
 
-	configs   memo.Flights[*rules.Config]  // by folder
-	listings  memo.Flights[*listing]       // by the build's key
-	loaded    memo.Flights[driver.Summary] // from the cache alone
-	summaries memo.Flights[driver.Summary]
-	reports   memo.Flights[*report]
+	listings  cache.Flights[string, *listing]       // by the build's key
+	loaded    cache.Flights[string, driver.Summary] // from the cache alone
+	summaries cache.Flights[string, driver.Summary]
+	reports   cache.Flights[string, *report]
 }
 
 func (a *analyzer) session(ctx context.Context, pass *diffgate.Pass) (*session, error) {
-	set, err := a.rules()
-	if err != nil {
-		return nil, err
-	}
 	a.mu.Lock()
 	if a.last == nil || a.last.head != pass.Head {
-		a.last = &session{head: pass.Head, rules: set, readsDisk: a.readsDisk}
+		a.last = &session{head: pass.Head}
 	}
 	s := a.last
 	a.mu.Unlock()
@@ -107,26 +113,4 @@ func (a *analyzer) tool(ctx context.Context, pass *diffgate.Pass) (string, error
 		return "", s.toolErr
 	}
 	return s.tool.ID, nil
-}
-
-// config returns the rules for a folder, as the head's staticcheck.conf files shape them.
-func (s *session) config(dir string) (*rules.Config, error) {
-	return s.configs.Do(dir, func() (*rules.Config, error) {
-		parent := s.rules.Default()
-		if dir != "." {
-			var err error
-			if parent, err = s.config(path.Dir(dir)); err != nil {
-				return nil, err
-			}
-		}
-		name := path.Join(dir, rules.ConfigName)
-		if _, ok := s.head.Lookup(name); !ok {
-			return parent, nil
-		}
-		text, err := s.head.Read(name)
-		if err != nil {
-			return nil, err
-		}
-		return parent.With(name, text)
-	})
 }

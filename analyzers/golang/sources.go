@@ -36,8 +36,8 @@ func (n *node) read(ctx context.Context, all bool) (*sources, error) {
 	s := &sources{node: n, paths: map[string]string{}, cgo: map[string]bool{}}
 	s.Input = driver.Input{
 		Path: n.path, GoVersion: n.goVersion(), Module: n.module,
-		Sizes: types.SizesFor("gc", n.tool.Context.GOARCH), Suite: n.rules.Suite,
-		Trim: !all && !n.rules.OwnFacts && (n.local == nil || n.local.Module.Vendored),
+		Sizes: types.SizesFor("gc", n.tool.Context.GOARCH), Suite: n.suite,
+		Trim: !all && (n.local == nil || n.local.Module.Vendored),
 	}
 	if n.local != nil {
 		return s, s.readLocal(ctx, all)
@@ -81,7 +81,7 @@ func (s *sources) readLocal(ctx context.Context, all bool) (err error) {
 	n, pkg := s.node, s.node.local
 	cgo := pkg.Cgo && n.path == pkg.Path
 	root := ""
-	if cgo || n.readsDisk {
+	if cgo || n.suite.Disk != driver.NoDisk {
 		var names []string
 		for _, file := range slices.Concat(n.files, pkg.Other, pkg.Excluded, pkg.Included, pkg.Embedded, n.build.Manifests) {
 			names = append(names, file.Name)
@@ -90,11 +90,12 @@ func (s *sources) readLocal(ctx context.Context, all bool) (err error) {
 			return err
 		}
 	}
+	s.Root = root
 	if s.Files, err = s.load(root, n.files); err != nil {
 		return err
 	}
 	// An external test has no assembly, and the package's own node sees the rest.
-	if (all || n.readsDisk) && (n.path == pkg.Path || len(pkg.Go)+len(pkg.Tests) == 0) {
+	if (all || n.suite.Disk != driver.NoDisk) && (n.path == pkg.Path || len(pkg.Go)+len(pkg.Tests) == 0) {
 		if s.Other, err = s.load(root, pkg.Other); err != nil {
 			return err
 		}

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/diffgate/diffgate/analyzers/golang/internal/driver"
 	"github.com/diffgate/diffgate/analyzers/golang/internal/layout"
 	"github.com/diffgate/diffgate/analyzers/golang/internal/rules"
 	"github.com/diffgate/diffgate/diffgate"
@@ -17,6 +18,7 @@ type side struct {
 	*session
 	mu    sync.Mutex // guards index
 	index *layout.Index
+	suite *driver.Suite
 }
 
 // unitData is the Data of a unit.
@@ -32,10 +34,19 @@ func (a *analyzer) units(ctx context.Context, pass *diffgate.Pass) ([]*diffgate.
 		return nil, err
 	}
 	defer s.headers.Save()
+	source, err := a.newRuleSource(pass)
+	if err != nil {
+		return nil, err
+	}
 	side := &side{session: s, index: layout.NewIndex(pass.Tree, s.settings, s.headers)}
 	var units []*diffgate.Unit
 	for _, pkg := range side.index.Packages() {
-		config, err := s.config(pkg.Dir)
+		settings, err := source.module(pkg.Module)
+		if err != nil {
+			return nil, err
+		}
+		side.suite = settings.Suite
+		config, err := source.config(pkg.Module, pkg.Dir)
 		if err != nil {
 			return nil, err
 		}

@@ -9,7 +9,6 @@
 package driver
 
 import (
-	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
@@ -18,6 +17,7 @@ import (
 	"go/scanner"
 	"go/token"
 	"go/types"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -49,6 +49,12 @@ type Input struct {
 	Other   []Source // assembly, C and the like
 	Ignored []Source // excluded by build constraints
 
+	Manifests []Source // go.mod, if the suite reads it
+
+	// Root is the folder in which the names of files place the repository.
+	// Without one they are the repository's own paths.
+	Root string
+
 	// Imports are read in order, and the first to describe a type decides it.
 	// With the package under test first, an external test needs no second
 	// version of the packages that lie between the two.
@@ -56,8 +62,8 @@ type Input struct {
 
 	Suite *Suite
 
-	// Trim drops all code that the built-in producers of facts do not need.
-	// The package is then good for its summary alone.
+	// Trim says that only the summary is wanted, so that code which the
+	// suite's producers do not need may be dropped.
 	Trim bool
 }
 
@@ -68,8 +74,9 @@ type Package struct {
 	Types *types.Package
 	Info  *types.Info
 
-	input *Input
-	facts *factSet
+	input   *Input
+	trimmed bool
+	facts   *factSet
 }
 
 // An Error is the first reason why a package does not compile.
@@ -83,12 +90,12 @@ func (e *Error) Error() string { return fmt.Sprintf("%s: %s", e.Fset.Position(e.
 
 // Check parses and type-checks a package.
 func Check(in *Input) (*Package, error) {
-	p := &Package{Fset: token.NewFileSet(), input: in}
+	p := &Package{Fset: token.NewFileSet(), input: in, trimmed: in.Trim && in.Suite.mayTrim(in.Files)}
 	for _, source := range in.Files {
 		mode := parser.ParseComments // some passes still use ast.Object
-		if in.Trim && bytes.Contains(source.Text, []byte("Deprecated:")) {
+		if p.trimmed && source.holdsAny(in.Suite.commentsWith) {
 			mode |= parser.SkipObjectResolution
-		} else if in.Trim {
+		} else if p.trimmed {
 			mode = parser.SkipObjectResolution
 		}
 		if err := p.parse(source, mode); err != nil {
@@ -99,7 +106,7 @@ func Check(in *Input) (*Package, error) {
 	if err != nil {
 		return nil, err
 	}
-	if in.Trim {
+	if p.trimmed {
 		trim(in.Path, p.Files, p.facts.namesWith(ctrlflow.Analyzer.FactTypes[0]))
 	}
 	return p, p.typeCheck(imports)
@@ -138,7 +145,7 @@ func (p *Package) typeCheck(imports importer) error {
 		Error: func(err error) {
 			problem, _ := errors.AsType[types.Error](err)
 			// Trimming leaves imports unused. A message that starts with a tab continues the one before.
-			if (!problem.Soft || !p.input.Trim) && problem.Msg[0] != '\t' {
+			if (!problem.Soft || !p.trimmed) && problem.Msg[0] != '\t' {
 				problems = append(problems, problem)
 			}
 		},
@@ -200,6 +207,17 @@ func (m importer) Import(path string) (*types.Package, error) {
 
 // Sources returns the text of each of Files.
 func (p *Package) Sources() []Source { return p.input.Files }
+
+// Module returns the package's module, which is nil in the standard library.
+func (p *Package) Module() *analysis.Module { return p.input.Module }
+
+// GoVersion returns the version of the language, such as go1.24.
+func (p *Package) GoVersion() string { return p.input.GoVersion }
+
+// RepoPath returns the repository's path for the name of a file in Fset.
+func (p *Package) RepoPath(name string) string {
+	return filepath.ToSlash(strings.TrimPrefix(name, p.input.Root+string(filepath.Separator)))
+}
 
 // LeansOnTests reports whether the other files might not compile without the
 // test files, which declare something that they use or add methods to their types.

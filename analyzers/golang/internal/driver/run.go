@@ -3,7 +3,6 @@ package driver
 import (
 	"fmt"
 	"io/fs"
-	"reflect"
 	"runtime/debug"
 	"slices"
 	"sync"
@@ -11,44 +10,6 @@ import (
 
 	"golang.org/x/tools/go/analysis"
 )
-
-// A Suite knows which passes produce facts, and so must run on every
-// dependency. Summaries can be exchanged only under equal suites.
-type Suite struct {
-	Producers []*analysis.Analyzer
-	factTypes []reflect.Type
-}
-
-// NewSuite finds the producers among the passes and what they require.
-func NewSuite(passes []*analysis.Analyzer) *Suite {
-	s := &Suite{}
-	for _, pass := range withRequired(passes) {
-		if len(pass.FactTypes) > 0 {
-			s.Producers = append(s.Producers, pass)
-		}
-		for _, fact := range pass.FactTypes {
-			s.factTypes = append(s.factTypes, reflect.TypeOf(fact))
-		}
-	}
-	return s
-}
-
-// withRequired lists the passes, each after those that it requires.
-func withRequired(passes []*analysis.Analyzer) (all []*analysis.Analyzer) {
-	seen := map[*analysis.Analyzer]bool{}
-	var visit func([]*analysis.Analyzer)
-	visit = func(passes []*analysis.Analyzer) {
-		for _, pass := range passes {
-			if !seen[pass] {
-				seen[pass] = true
-				visit(pass.Requires)
-				all = append(all, pass)
-			}
-		}
-	}
-	visit(passes)
-	return all
-}
 
 // A Crash is a panic of a pass.
 type Crash struct {
@@ -167,7 +128,7 @@ func (p *Package) newPass(a *action, results map[*analysis.Analyzer]any) *analys
 }
 
 func (p *Package) readFile(name string) ([]byte, error) {
-	for _, source := range slices.Concat(p.input.Files, p.input.Other, p.input.Ignored) {
+	for _, source := range slices.Concat(p.input.Files, p.input.Other, p.input.Ignored, p.input.Manifests) {
 		if source.Name == name {
 			return slices.Clone(source.Text), nil
 		}

@@ -13,7 +13,7 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/diffgate/diffgate/analyzers/golang/internal/memo"
+	"github.com/diffgate/diffgate/internal/cache"
 )
 
 // A header is what the import graph needs to know of a file.
@@ -121,7 +121,7 @@ func (h *header) scanC(text string) {
 // all in one cache entry, so that a warm run reads no source to find its units.
 // Both sides share it.
 type Headers struct {
-	store memo.Store
+	store cache.Store
 	key   string
 
 	mu           sync.Mutex
@@ -129,10 +129,12 @@ type Headers struct {
 	dirty        bool
 }
 
+const storedHeaders = cache.Table[map[string]*header]("go headers")
+
 // LoadHeaders returns the headers kept for the repository that name stands for.
-func LoadHeaders(store memo.Store, name string) *Headers {
-	h := &Headers{store: store, key: "go headers " + name, used: map[string]*header{}}
-	h.stored, _ = memo.Load[map[string]*header](store, h.key)
+func LoadHeaders(store cache.Store, name string) *Headers {
+	h := &Headers{store: store, key: name, used: map[string]*header{}}
+	h.stored, _ = storedHeaders.Load(store, h.key)
 	return h
 }
 
@@ -172,5 +174,5 @@ func (h *Headers) Save() {
 			kept[id] = old
 		}
 	}
-	memo.Save(h.store, h.key, kept)
+	storedHeaders.Store(h.store, h.key, kept)
 }

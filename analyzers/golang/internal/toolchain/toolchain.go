@@ -16,7 +16,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/diffgate/diffgate/analyzers/golang/internal/memo"
 	"github.com/diffgate/diffgate/internal/cache"
 	"github.com/diffgate/diffgate/internal/tool"
 )
@@ -52,7 +51,7 @@ var identity = []string{
 }
 
 // Find returns the toolchain that the go command selects in dir.
-func Find(ctx context.Context, dir string, target Target, store memo.Store, timeout time.Duration) (*Toolchain, error) {
+func Find(ctx context.Context, dir string, target Target, store cache.Store, timeout time.Duration) (*Toolchain, error) {
 	t := &Toolchain{env: target.Environ(), timeout: timeout}
 	args := slices.Concat([]string{"go", "env", "-json", "GOROOT", "GOMODCACHE", "GOFLAGS", "GOWORK"}, identity)
 	out, err := t.run(ctx, tool.Command{Args: args, Dir: dir, Env: t.env})
@@ -124,7 +123,7 @@ func (t Target) Guess() build.Context {
 }
 
 // findTags asks once for the tags that a release, its experiments and the flags imply.
-func (t *Toolchain) findTags(ctx context.Context, dir string, target Target, store memo.Store) error {
+func (t *Toolchain) findTags(ctx context.Context, dir string, target Target, store cache.Store) error {
 	const format = `{{with context}}{{join .ReleaseTags " "}};{{join .ToolTags " "}};{{join .BuildTags " "}}{{end}}`
 	key := "go tags " + t.ID
 	out, ok := store.Load(key)
