@@ -28,7 +28,7 @@ type checkFlags struct {
 
 func (f *checkFlags) register(command *cobra.Command) {
 	flags := command.Flags()
-	flags.StringVar(&f.base, "base", "", "compare with the merge base of the head and `REV` (default: found unaided)")
+	flags.StringVar(&f.base, "base", "", "compare with the merge base of the head and `REV` (default: detected)")
 	flags.StringVar(&f.head, "head", "", "judge the commit `REV`, not the work tree")
 	flags.BoolVar(&f.staged, "staged", false, "judge what is about to be committed, against HEAD")
 	flags.BoolVar(&f.all, "all", false, "analyse every unit of the head, and list the existing findings too")

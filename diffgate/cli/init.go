@@ -1,24 +1,17 @@
 package cli
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io/fs"
 	"os"
-	"path"
 	"path/filepath"
-	"slices"
-	"strings"
 
 	"github.com/spf13/cobra"
-	"go.yaml.in/yaml/v3"
 
-	"github.com/diffgate/diffgate/analyzers/clangtidy"
-	"github.com/diffgate/diffgate/analyzers/codechecker"
 	"github.com/diffgate/diffgate/diffgate"
-	"github.com/diffgate/diffgate/internal/c/cproject"
+	"github.com/diffgate/diffgate/internal/builtin"
 	"github.com/diffgate/diffgate/internal/config"
 )
 
@@ -41,11 +34,14 @@ func (a *app) initCommand() *cobra.Command {
 }
 
 func (a *app) writeConfig(ctx context.Context, force bool) error {
-	var root string
-	var proposed *config.Config
+	var root, text string
 	options := diffgate.Options{Base: "HEAD", Configure: func(_, head *diffgate.Tree, _ *diffgate.Options) error {
-		root, proposed = head.Root(), propose(head)
-		return nil
+		general, sections, err := builtin.Propose(head)
+		if err == nil {
+			root = head.Root()
+			text, err = config.Format(general, sections)
+		}
+		return err
 	}}
 	if err := diffgate.Plan(ctx, options, nil); err != nil {
 		return err
@@ -59,45 +55,10 @@ func (a *app) writeConfig(ctx context.Context, force bool) error {
 			return fmt.Errorf("%s exists already: edit it, or replace it with --force", existing)
 		}
 	}
-	var text strings.Builder
-	text.WriteString("# diffgate's settings; \"diffgate doctor\" shows what they do.\n")
-	encoder := yaml.NewEncoder(&text)
-	encoder.SetIndent(2)
-	if err := cmp.Or(encoder.Encode(proposed), os.WriteFile(filepath.Join(root, name), []byte(text.String()), 0o644)); err != nil {
+	text = "# diffgate's settings; \"diffgate doctor\" shows what they do.\n" + text
+	if err := os.WriteFile(filepath.Join(root, name), []byte(text), 0o644); err != nil {
 		return fmt.Errorf("cannot write the configuration: %w", err)
 	}
-	_, err := fmt.Fprintf(a.Stdout, "Wrote %s:\n\n%s\nNext, run diffgate doctor to see that the tools are there, and diffgate check.\n", name, text.String())
+	_, err := fmt.Fprintf(a.Stdout, "Wrote %s:\n\n%s\nNext, run diffgate doctor to see that the tools are there, and diffgate check.\n", name, text)
 	return err
-}
-
-// propose returns a configuration that fits the repository's files.
-func propose(head *diffgate.Tree) *config.Config {
-	proposed := &config.Config{FailOn: string(diffgate.SeverityWarning)}
-	var own []diffgate.File
-	var names []string
-	for _, file := range head.Files() {
-		top, _, isNested := strings.Cut(file.Path, "/")
-		isThirdParty := isNested && slices.Contains([]string{"third_party", "third-party", "thirdparty", "3rdparty", "3rd-party", "external", "deps"}, top)
-		switch pattern := config.Glob(top + "/**"); {
-		case !head.HoldsUnits(file.Path):
-		case !isThirdParty:
-			own, names = append(own, file), append(names, file.Path)
-		case !slices.Contains(proposed.Exclude, pattern):
-			proposed.Exclude = append(proposed.Exclude, pattern)
-		}
-	}
-	if !cproject.Present(own) {
-		return proposed
-	}
-	var c config.C
-	c.Options, _ = cproject.Propose(head.Root())
-	if options, found := codechecker.Detect(head.Root(), names); found {
-		c.CodeChecker = &options
-	} else if slices.ContainsFunc(names, func(name string) bool { return path.Base(name) == ".clang-tidy" }) && c.Options != (cproject.Options{}) {
-		c.ClangTidy = &clangtidy.Options{}
-	}
-	if c != (config.C{}) {
-		proposed.C = &c
-	}
-	return proposed
 }

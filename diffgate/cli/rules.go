@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/diffgate/diffgate/diffgate"
+	"github.com/diffgate/diffgate/internal/builtin"
 	"github.com/diffgate/diffgate/internal/config"
 )
 
@@ -65,14 +66,7 @@ func (a *app) explainCommand() *cobra.Command {
 
 // everyAnalyzer returns the named analyzers, or all, with their default settings.
 func (a *app) everyAnalyzer(names []string) (analyzers []*diffgate.Analyzer, err error) {
-	s := setup{analyzers: names, config: &config.Config{}}
-	wanted, err := s.wantedNames(a.Analyzers)
-	for _, b := range builtins {
-		analyzers = append(analyzers, b.make(a.newWiring(s.config, "", nil)))
-	}
-	return slices.DeleteFunc(append(analyzers, a.Analyzers...), func(analyzer *diffgate.Analyzer) bool {
-		return wanted != nil && !slices.Contains(wanted, analyzer.Name)
-	}), err
+	return builtin.Every(builtin.Request{Analyzers: names, Own: a.Analyzers, Passes: a.Passes})
 }
 
 func listRules(ctx context.Context, analyzer *diffgate.Analyzer) ([]diffgate.Rule, error) {
@@ -96,10 +90,8 @@ func (a *app) findRule(ctx context.Context, name string) (diffgate.Rule, error) 
 		}
 	}
 	// Those inside the binary answer at once; the others start a program.
-	isOutside := func(analyzer *diffgate.Analyzer) int {
-		return slices.Index([]string{"cppcheck", "compiler", "clang-tidy", "codechecker"}, analyzer.Name)
-	}
-	slices.SortStableFunc(analyzers, func(x, y *diffgate.Analyzer) int { return isOutside(x) - isOutside(y) })
+	inside := slices.DeleteFunc(slices.Clone(analyzers), builtin.RunsPrograms)
+	analyzers = append(inside, slices.DeleteFunc(analyzers, func(analyzer *diffgate.Analyzer) bool { return !builtin.RunsPrograms(analyzer) })...)
 	id := name[strings.Index(name, "/")+1:]
 	var known []string
 	var unlisted error

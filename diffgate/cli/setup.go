@@ -1,16 +1,22 @@
 package cli
 
 import (
+	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"io"
 	"io/fs"
 	"os"
+	"path"
 	"path/filepath"
+	"slices"
+	"time"
 
 	"github.com/spf13/cobra"
 
 	"github.com/diffgate/diffgate/diffgate"
+	"github.com/diffgate/diffgate/internal/builtin"
 	"github.com/diffgate/diffgate/internal/config"
 )
 
@@ -23,8 +29,7 @@ type setup struct {
 	analyzers  []string
 	variants   []string
 
-	config  *config.Config
-	wirings []*wiring
+	selection *builtin.Selection
 }
 
 func (s *setup) register(command *cobra.Command) {
@@ -46,24 +51,50 @@ func (a *app) configure(s *setup, base, head *diffgate.Tree, options *diffgate.O
 	if err != nil {
 		return err
 	}
-	if s.config, err = config.Parse(name, data, s.settings); err != nil {
+	settings, err := builtin.Schema().Parse(name, data, s.settings)
+	if err != nil {
 		return err
 	}
-	options.Policy, options.Timeout, options.CacheLimit = s.config.Policy(), s.config.TimeLimit(), int64(s.config.CacheSize)
-	if options.Analyzers, err = a.chooseAnalyzers(s, head); err != nil {
+	options.Policy, options.Timeout, options.CacheLimit = settings.Policy(), settings.TimeLimit(), int64(settings.CacheSize)
+	options.ProofTime = cmp.Or(options.ProofTime, time.Duration(settings.ProofTime))
+	request := builtin.Request{Config: settings, Analyzers: s.analyzers, Variants: s.variants, Own: a.Analyzers, Passes: a.Passes}
+	if s.selection, err = builtin.Choose(request, head); err != nil {
 		return err
 	}
+	options.Analyzers = s.selection.Analyzers
+	options.Notices = slices.Concat(options.Notices, builtin.MisspeltRules(context.Background(), request), s.unreadConfigs(head))
 	if abs, err := filepath.Abs(name); err == nil && s.configFile != "" {
 		if rel, ok := head.Rel(abs); ok {
 			options.ConfigFiles = append(options.ConfigFiles, rel)
 		}
 	}
-	for _, w := range s.wirings {
-		if w.C != nil && w.C.CodeChecker != nil {
-			options.ConfigFiles = append(options.ConfigFiles, w.C.CodeChecker.Config)
+	return nil
+}
+
+// unreadConfigs returns a notice for each configuration between the current
+// folder and the root, which its author will expect to hold.
+func (s *setup) unreadConfigs(head *diffgate.Tree) (notices []string) {
+	if s.configFile != "" {
+		return nil
+	}
+	for dir := currentFolder(head); dir != "."; dir = path.Dir(dir) {
+		for _, name := range config.FileNames {
+			if file, ok := head.Lookup(path.Join(dir, name)); ok {
+				notices = append(notices, file.Path+" was not read, since only the root's is: move its settings there, or name it with --config")
+			}
 		}
 	}
-	return nil
+	return notices
+}
+
+// currentFolder returns the current folder as a path of the tree.
+func currentFolder(tree *diffgate.Tree) string {
+	dir, _ := filepath.Abs(".")
+	dir, _ = filepath.EvalSymlinks(dir)
+	if rel, ok := tree.Rel(dir); ok {
+		return rel
+	}
+	return "."
 }
 
 func (s *setup) readConfig(tree *diffgate.Tree) (name string, data []byte, err error) {

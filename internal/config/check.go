@@ -9,7 +9,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/agnivade/levenshtein"
 	"go.yaml.in/yaml/v3"
 )
 
@@ -54,6 +53,9 @@ func (c *checker) check(node *yaml.Node, t reflect.Type, k key) (*yaml.Node, err
 	if t.Kind() == reflect.Pointer {
 		t = t.Elem()
 	}
+	if IsFreeForm(t) {
+		return node, checkFreeForm(node, t, k)
+	}
 	isNull := node.ShortTag() == "!!null"
 	switch t.Kind() {
 	case reflect.Struct, reflect.Map:
@@ -77,6 +79,18 @@ func (c *checker) check(node *yaml.Node, t reflect.Type, k key) (*yaml.Node, err
 		return list, nil
 	}
 	return node, checkScalar(node, t, k)
+}
+
+// IsFreeForm reports whether a type takes any YAML, or judges it by itself.
+func IsFreeForm(t reflect.Type) bool {
+	return t.Kind() == reflect.Interface || t == reflect.TypeFor[yaml.Node]() || reflect.PointerTo(t).Implements(reflect.TypeFor[yaml.Unmarshaler]())
+}
+
+func checkFreeForm(node *yaml.Node, t reflect.Type, k key) error {
+	if err := node.Decode(reflect.New(t).Interface()); err != nil {
+		return errorAt(node, "%s: %w", k.path, err)
+	}
+	return nil
 }
 
 func checkScalar(node *yaml.Node, t reflect.Type, k key) error {
@@ -165,29 +179,4 @@ func Fields(t reflect.Type) map[string]reflect.StructField {
 		}
 	}
 	return fields
-}
-
-// suggestKey also looks one level down, for a key that was not indented.
-func suggestKey(name string, fields map[string]reflect.StructField) string {
-	known := slices.Sorted(maps.Keys(fields))
-	for _, section := range known {
-		if _, ok := Fields(fields[section].Type)[name]; ok {
-			return fmt.Sprintf("it belongs under %q", section)
-		}
-	}
-	return suggest(name, known)
-}
-
-func suggest(name string, known []string) string {
-	if len(known) == 0 {
-		return "there are none"
-	}
-	short := strings.ToLower(name[:min(len(name), 100)])
-	distance := func(other string) int { return levenshtein.ComputeDistance(short, strings.ToLower(other)) }
-	nearest := slices.MinFunc(known, func(a, b string) int { return distance(a) - distance(b) })
-	const fewEnoughToList = 16
-	if distance(nearest) <= len(nearest)/3+1 || len(known) > fewEnoughToList {
-		return fmt.Sprintf("did you mean %q?", nearest)
-	}
-	return fmt.Sprintf("the nearest is %q, of %s", nearest, strings.Join(known, ", "))
 }

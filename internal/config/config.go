@@ -1,61 +1,59 @@
-// Package config reads .diffgate.yml.
+// Package config reads .diffgate.yml. It knows the gate's own keys; those of
+// the analyzers are declared to it as a [Schema].
 package config
 
 import (
-	"fmt"
-	"maps"
 	"slices"
 	"time"
 
-	"github.com/diffgate/diffgate/analyzers/ci"
-	"github.com/diffgate/diffgate/analyzers/clangtidy"
-	"github.com/diffgate/diffgate/analyzers/codechecker"
-	"github.com/diffgate/diffgate/analyzers/command"
-	"github.com/diffgate/diffgate/analyzers/compiler"
-	"github.com/diffgate/diffgate/analyzers/cppcheck"
-	"github.com/diffgate/diffgate/analyzers/golang"
-	"github.com/diffgate/diffgate/diffgate"
-	"github.com/diffgate/diffgate/internal/c/cproject"
+	"github.com/diffgate/diffgate/internal/model"
 )
 
 // FileNames are the names under which the file is looked for in the root.
 var FileNames = []string{".diffgate.yml", ".diffgate.yaml"}
 
-// Config is the whole file. The tag "values" lists what a key may hold.
+// Config is the whole file.
 type Config struct {
-	Analyzers []string `yaml:"analyzers,omitempty,flow"`
-	FailOn    string   `yaml:"fail-on,omitempty" values:"error,warning,note,never"`
-	OnFailure string   `yaml:"on-failure,omitempty" values:"new,any"`
-	Exclude   []Glob   `yaml:"exclude,omitempty"`
-	Include   []string `yaml:"include,omitempty" values:"generated,vendored"`
-	Rules     []Rule   `yaml:"rules,omitempty"`
-
-	Timeout   Duration `yaml:"timeout,omitempty"`
-	CacheSize Size     `yaml:"cache-size,omitempty"`
-
-	Sections `yaml:",inline"`
-	Tools    map[string]command.Options `yaml:"tools,omitempty"`
+	General
+	Sections Sections
 
 	// Variants holds, for each variant, the sections that it names, laid over
 	// the file's own.
-	Variants map[string]Sections `yaml:"variants,omitempty"`
+	Variants map[string]Sections
 }
 
-// Sections are the analyzers' settings. An absent section is nil.
-type Sections struct {
-	Go *golang.Options `yaml:"go,omitempty"`
-	C  *C              `yaml:"c,omitempty"`
-	CI *ci.Options     `yaml:"ci,omitempty"`
-}
+// General is the keys of the gate itself.
+type General struct {
+	// Analyzers are those to run. By default the repository's files decide.
+	Analyzers []string `yaml:"analyzers,omitempty,flow"`
 
-// C is the settings of the analyzers of C and C++.
-type C struct {
-	cproject.Options `yaml:",inline"`
+	// FailOn is the lowest severity of a new finding that fails the gate.
+	FailOn string `yaml:"fail-on,omitempty" values:"error,warning,note,never"`
 
-	Cppcheck    *cppcheck.Options    `yaml:"cppcheck,omitempty"`
-	CodeChecker *codechecker.Options `yaml:"codechecker,omitempty"`
-	ClangTidy   *clangtidy.Options   `yaml:"clang-tidy,omitempty"`
-	Compiler    *compiler.Options    `yaml:"compiler,omitempty"`
+	// OnFailure says whether an old limit of an analyzer's parser blocks.
+	OnFailure string `yaml:"on-failure,omitempty" values:"new,any"`
+
+	// OnGap says which changed lines that were not analysed block.
+	OnGap string `yaml:"on-gap,omitempty" values:"auto,any,never"`
+
+	// Exclude names files that hold no units and no findings.
+	Exclude []Glob `yaml:"exclude,omitempty"`
+
+	// Include brings back the findings in files that are left out by default.
+	Include []string `yaml:"include,omitempty" values:"generated,vendored"`
+
+	// Rules set severities by rule and path. Later entries win.
+	Rules []Rule `yaml:"rules,omitempty"`
+
+	// Timeout is the time that a tool gets for one unit.
+	Timeout Duration `yaml:"timeout,omitempty"`
+
+	// ProofTime is the time that a failing run may spend on proving causes and
+	// checking fixes, or "off".
+	ProofTime Budget `yaml:"proof-time,omitempty"`
+
+	// CacheSize is the size of the cache.
+	CacheSize Size `yaml:"cache-size,omitempty"`
 }
 
 // A Rule sets the severity of some rules in some files.
@@ -66,28 +64,21 @@ type Rule struct {
 }
 
 // Policy returns the settings that decide which findings count.
-func (c *Config) Policy() diffgate.Policy {
-	policy := diffgate.Policy{
-		FailOn:           diffgate.FailOn(c.FailOn),
+func (c *Config) Policy() model.Policy {
+	policy := model.Policy{
+		FailOn:           model.FailOn(c.FailOn),
 		FailOnAnyFailure: c.OnFailure == "any",
+		OnGap:            model.OnGap(c.OnGap),
 		Exclude:          patterns(c.Exclude),
 		ReportGenerated:  slices.Contains(c.Include, "generated"),
 		ReportVendored:   slices.Contains(c.Include, "vendored"),
 	}
 	for _, rule := range c.Rules {
 		policy.Overrides = append(policy.Overrides,
-			diffgate.Override{Match: string(rule.Match), Paths: patterns(rule.Paths), Severity: diffgate.Severity(rule.Severity)})
+			model.Override{Match: string(rule.Match), Paths: patterns(rule.Paths), Severity: model.Severity(rule.Severity)})
 	}
 	return policy
 }
 
 // TimeLimit returns the time that a tool gets for one unit, or 0 for the default.
 func (c *Config) TimeLimit() time.Duration { return time.Duration(c.Timeout) }
-
-// VariantNames returns the names of the variants, sorted.
-func (c *Config) VariantNames() []string { return slices.Sorted(maps.Keys(c.Variants)) }
-
-// Unknown returns the error for a name that is not among the known ones.
-func Unknown(what, name string, known []string) error {
-	return fmt.Errorf("unknown %s %q: %s", what, name, suggest(name, known))
-}

@@ -29,9 +29,30 @@ variants:
     go: {goos: windows}
 `
 
+type (
+	goOptions struct {
+		GOOS string   `yaml:"goos"`
+		Tags []string `yaml:"tags"`
+	}
+	cOptions struct {
+		Build string `yaml:"build"`
+	}
+	toolOptions struct {
+		Args         []string `yaml:"args"`
+		WholeProgram bool     `yaml:"whole-program"`
+		CTU          bool     `yaml:"ctu"`
+	}
+)
+
+var schema = config.Schema{
+	config.SectionOf[goOptions]("go"), config.SectionOf[cOptions]("c"),
+	config.SectionOf[toolOptions]("c.cppcheck"), config.SectionOf[toolOptions]("c.codechecker"),
+	config.SectionOf[struct{}]("c.compiler"), config.SectionOf[struct{}]("c.clang-tidy"),
+}
+
 func parse(t *testing.T, text string, settings ...string) *config.Config {
 	t.Helper()
-	c, err := config.Parse("f.yml", []byte(text), settings)
+	c, err := schema.Parse("f.yml", []byte(text), settings)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -41,25 +62,34 @@ func parse(t *testing.T, text string, settings ...string) *config.Config {
 func TestSample(t *testing.T) {
 	c := parse(t, sample)
 	policy := c.Policy()
-	if c.C.Compiler == nil || c.C.ClangTidy != nil || policy.Exclude[0] != "third_party/**" || policy.Overrides[0].Severity != "off" || c.TimeLimit().Seconds() != 90 {
+	if !c.Sections.Has("c.compiler") || c.Sections.Has("c.clang-tidy") || policy.Exclude[0] != "third_party/**" || policy.Overrides[0].Severity != "off" || c.TimeLimit().Seconds() != 90 {
 		t.Errorf("got %+v and %+v", c, policy)
 	}
 	cuda, windows := c.Variants["cuda"], c.Variants["windows"]
-	if cuda.Go != nil || cuda.C.Build != "make cuda" || cuda.C.Compiler == nil || !cuda.C.Cppcheck.WholeProgram || len(cuda.C.Cppcheck.Args) != 1 || c.C.Cppcheck.WholeProgram {
-		t.Errorf("cuda is %+v", cuda.C)
+	cppcheck := config.Get[toolOptions](cuda, "c.cppcheck")
+	if cuda.Has("go") || config.Get[cOptions](cuda, "c").Build != "make cuda" || !cuda.Has("c.compiler") ||
+		!cppcheck.WholeProgram || len(cppcheck.Args) != 1 || config.Get[toolOptions](c.Sections, "c.cppcheck").WholeProgram {
+		t.Errorf("cuda is %+v", cppcheck)
 	}
-	if windows.Go.GOOS != "windows" || len(windows.Go.Tags) != 1 {
-		t.Errorf("windows is %+v", windows.Go)
+	if got := config.Get[goOptions](windows, "go"); got.GOOS != "windows" || len(got.Tags) != 1 {
+		t.Errorf("windows is %+v", got)
 	}
 }
 
 func TestSavedFormsAgree(t *testing.T) {
+	written := func(c *config.Config) string {
+		text, err := config.Format(c.General, c.Variants["cuda"])
+		if err != nil {
+			t.Fatal(err)
+		}
+		return text
+	}
 	var utf16 strings.Builder
 	for _, r := range "\uFEFF" + sample {
 		utf16.Write([]byte{byte(r), byte(r >> 8)})
 	}
 	for _, text := range []string{strings.ReplaceAll(sample, "\n", "\r\n"), "\uFEFF" + sample, "# caf\xe9\n" + sample, "---\n" + sample + "---\n", utf16.String()} {
-		if diff := cmp.Diff(parse(t, sample), parse(t, text)); diff != "" {
+		if diff := cmp.Diff(written(parse(t, sample)), written(parse(t, text))); diff != "" {
 			t.Errorf("%.20q: %s", text, diff)
 		}
 	}
@@ -67,10 +97,12 @@ func TestSavedFormsAgree(t *testing.T) {
 
 func TestSettingsOverride(t *testing.T) {
 	c := parse(t, sample, "c.build=[ -f x ] && make: all # y", "c.codechecker.ctu=true", "go.tags=[a, b]", "c.clang-tidy=")
-	if c.C.Build != "[ -f x ] && make: all # y" || c.Variants["cuda"].C.Build != c.C.Build || !c.C.CodeChecker.CTU || len(c.Go.Tags) != 2 || c.C.ClangTidy == nil {
-		t.Errorf("got %+v and %+v", c.C, c.Go)
+	build, tags := config.Get[cOptions](c.Sections, "c").Build, config.Get[goOptions](c.Sections, "go").Tags
+	if build != "[ -f x ] && make: all # y" || config.Get[cOptions](c.Variants["cuda"], "c").Build != build ||
+		!config.Get[toolOptions](c.Sections, "c.codechecker").CTU || len(tags) != 2 || !c.Sections.Has("c.clang-tidy") {
+		t.Errorf("got %q and %q", build, tags)
 	}
-	if _, err := config.Parse("f.yml", nil, []string{"c.bild=x"}); err == nil || !strings.Contains(err.Error(), `--set c.bild=x: unknown key "c.bild": did you mean "build"?`) {
+	if _, err := schema.Parse("f.yml", nil, []string{"c.bild=x"}); err == nil || !strings.Contains(err.Error(), `--set c.bild=x: unknown key "c.bild": did you mean "build"?`) {
 		t.Errorf("got %v", err)
 	}
 }
@@ -95,7 +127,7 @@ func TestErrorsNameTheLineAndTheRemedy(t *testing.T) {
 		"just words":                              `the file must be keys and values`,
 		strings.Repeat("#", config.MaxSize) + "#": `larger than 1 MiB`,
 	} {
-		if _, err := config.Parse("f.yml", []byte(text), nil); err == nil || !strings.Contains(err.Error(), want) {
+		if _, err := schema.Parse("f.yml", []byte(text), nil); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%.40q: got %v, want %s", text, err, want)
 		}
 	}
@@ -105,7 +137,7 @@ func FuzzParse(f *testing.F) {
 	f.Add(sample, "c.build=make")
 	f.Add("variants: &v {a: *v}", "rules=[{}]")
 	f.Fuzz(func(t *testing.T, text, setting string) {
-		if c, err := config.Parse("f.yml", []byte(text), []string{setting}); (c == nil) == (err == nil) {
+		if c, err := schema.Parse("f.yml", []byte(text), []string{setting}); (c == nil) == (err == nil) {
 			t.Errorf("got %v and %v", c, err)
 		}
 	})

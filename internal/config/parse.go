@@ -1,6 +1,7 @@
 package config
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -18,32 +19,34 @@ const MaxSize = 1 << 20
 
 // Parse reads the file called name. Each of the settings, "KEY=VALUE" with
 // dots in the key, then overrides what the file says.
-func Parse(name string, data []byte, settings []string) (*Config, error) {
+func (s Schema) Parse(name string, data []byte, settings []string) (*Config, error) {
+	fileType := s.Type()
 	root, err := parseDocument(data)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", name, err)
 	}
-	if root, err = (&checker{}).check(root, reflect.TypeFor[Config](), key{}); err != nil {
+	if root, err = (&checker{}).check(root, fileType, key{}); err != nil {
 		return nil, fmt.Errorf("%s:%w", name, err)
 	}
 	overrides := mapping()
 	for _, setting := range settings {
-		node, err := parseSetting(setting)
+		node, err := parseSetting(setting, fileType)
 		if err != nil {
 			return nil, fmt.Errorf("--set %s: %w", setting, err)
 		}
 		overrides = overlay(overrides, node)
 	}
 	root = overlay(root, overrides)
-	if variants := valueOf(root, "variants"); variants != nil {
-		for i := 1; i < len(variants.Content); i += 2 {
-			for own, j := variants.Content[i].Content, 0; j < len(own); j += 2 {
-				own[j+1] = overlay(overlay(valueOf(root, own[j].Value), own[j+1]), valueOf(overrides, own[j].Value))
-			}
+	config := Config{Sections: Sections{root}, Variants: map[string]Sections{}}
+	for variant := range slices.Chunk(cmp.Or(valueOf(root, "variants"), mapping()).Content, 2) {
+		// A variant's section lies over the file's, and the settings over both.
+		for section := range slices.Chunk(variant[1].Content, 2) {
+			key := section[0].Value
+			section[1] = overlay(overlay(valueOf(root, key), section[1]), valueOf(overrides, key))
 		}
+		config.Variants[variant[0].Value] = Sections{variant[1]}
 	}
-	var config Config
-	if err := root.Decode(&config); err != nil {
+	if err := cmp.Or(root.Decode(reflect.New(fileType).Interface()), root.Decode(&config.General)); err != nil {
 		return nil, fmt.Errorf("%s: %w", name, err)
 	}
 	return &config, nil
@@ -79,7 +82,7 @@ func syntaxRemedy(text string, err error) string {
 }
 
 // parseSetting takes a value as text, unless it is a list or a mapping in brackets.
-func parseSetting(setting string) (*yaml.Node, error) {
+func parseSetting(setting string, fileType reflect.Type) (*yaml.Node, error) {
 	path, text, ok := strings.Cut(setting, "=")
 	if !ok {
 		return nil, errors.New("write it as KEY=VALUE, such as c.build=make")
@@ -91,10 +94,7 @@ func parseSetting(setting string) (*yaml.Node, error) {
 			node = parsed
 		}
 	}
-	for _, name := range slices.Backward(strings.Split(path, ".")) {
-		node = mapping(&yaml.Node{Kind: yaml.ScalarNode, Value: name}, node)
-	}
-	node, err := (&checker{}).check(node, reflect.TypeFor[Config](), key{})
+	node, err := (&checker{}).check(nest(path, node), fileType, key{})
 	if at, ok := errors.AsType[*lineError](err); ok {
 		return nil, at.err
 	}

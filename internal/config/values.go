@@ -5,8 +5,9 @@ import (
 	"strings"
 	"time"
 
-	"github.com/bmatcuk/doublestar/v4"
 	"github.com/dustin/go-humanize"
+
+	"github.com/diffgate/diffgate/internal/text/glob"
 )
 
 // A Glob is a pattern of paths or rules.
@@ -14,7 +15,7 @@ type Glob string
 
 // UnmarshalText checks the pattern.
 func (g *Glob) UnmarshalText(text []byte) error {
-	if len(text) == 0 || !doublestar.ValidatePattern(string(text)) {
+	if len(text) == 0 || !glob.Valid(string(text)) {
 		return errors.New(`a pattern such as "src/**/*.c", with its brackets closed`)
 	}
 	if strings.Contains(string(text), `\*`) {
@@ -24,9 +25,12 @@ func (g *Glob) UnmarshalText(text []byte) error {
 	return nil
 }
 
+// IsPattern reports whether g can match more than one name.
+func (g Glob) IsPattern() bool { return strings.ContainsAny(string(g), "*?[{") }
+
 func patterns(globs []Glob) (texts []string) {
-	for _, glob := range globs {
-		texts = append(texts, string(glob))
+	for _, g := range globs {
+		texts = append(texts, string(g))
 	}
 	return texts
 }
@@ -41,6 +45,23 @@ func (d *Duration) UnmarshalText(text []byte) error {
 		return errors.New("a time such as 90s or 10m")
 	}
 	*d = Duration(parsed)
+	return nil
+}
+
+// A Budget is a time such as "30s", or negative for "off".
+type Budget time.Duration
+
+// UnmarshalText reads a budget.
+func (b *Budget) UnmarshalText(text []byte) error {
+	parsed, err := time.ParseDuration(string(text))
+	switch {
+	case string(text) == "off" || string(text) == "false" || err == nil && parsed == 0:
+		*b = -1
+	case err != nil || parsed < 0:
+		return errors.New("a time such as 30s, or off")
+	default:
+		*b = Budget(parsed)
+	}
 	return nil
 }
 

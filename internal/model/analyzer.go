@@ -55,6 +55,10 @@ type Analyzer struct {
 	// Rules lists the rules, for people to browse. It may be nil.
 	Rules func(ctx context.Context) ([]Rule, error)
 
+	// ReadyMade says that the findings were made beforehand for the two sides.
+	// No other tree can be analysed, so causes stay guesses and no fix is offered.
+	ReadyMade bool
+
 	// Unrepeatable says that two runs on the same input may differ. The base
 	// is then analysed again before a change is blamed for a distant finding.
 	Unrepeatable bool

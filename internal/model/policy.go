@@ -6,9 +6,6 @@ import (
 	"github.com/diffgate/diffgate/internal/text/glob"
 )
 
-// ConfigNames are the names under which the gate's own file is looked for in the root.
-var ConfigNames = []string{".diffgate.yml", ".diffgate.yaml"}
-
 // A Policy says which findings count and what fails the gate. It is the same
 // for both sides. The zero value is the default.
 type Policy struct {

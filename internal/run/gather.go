@@ -5,6 +5,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/diffgate/diffgate/internal/config"
 	"github.com/diffgate/diffgate/internal/judge"
 	"github.com/diffgate/diffgate/internal/judge/source"
 	"github.com/diffgate/diffgate/internal/model"
@@ -24,7 +25,7 @@ func (s *session) gather(ctx context.Context) (*judge.Evidence, error) {
 		}
 		e.Comparisons = append(e.Comparisons, c)
 	}
-	e.Notices = s.notices
+	e.Notices = slices.Concat(s.Notices, s.notices)
 	return e, ctx.Err()
 }
 
@@ -62,7 +63,7 @@ func (s *session) compare(ctx context.Context, b *base) (*judge.Comparison, erro
 func (s *session) noticeConfigEdits(b *base) {
 	for _, name := range b.changed {
 		isDeclared := slices.ContainsFunc(s.Analyzers, func(a *model.Analyzer) bool { return a.IsConfig != nil && a.IsConfig(name) })
-		if isDeclared && s.head.HoldsUnits(name) || slices.Contains(model.ConfigNames, name) || slices.Contains(s.ConfigFiles, name) {
+		if isDeclared && s.head.HoldsUnits(name) || slices.Contains(config.FileNames, name) || slices.Contains(s.ConfigFiles, name) {
 			s.notice("the change edits the gate's configuration in " + name + "; both sides were judged by the new one")
 		}
 	}

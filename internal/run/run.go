@@ -34,6 +34,21 @@ type Options struct {
 	// that the analyzers declare.
 	ConfigFiles []string
 
+	// Notices are added to the result's.
+	Notices []string
+
+	// Paths limit the verdict to the findings and lines in these files and
+	// folders, which count from the repository's root. None means all.
+	Paths []string
+
+	// ProofTime bounds what a failing change spends on proving causes and
+	// checking fixes: by default 30 seconds, and nothing if it is negative.
+	ProofTime time.Duration
+
+	// Judged, if set, is called before that work starts, with a result whose
+	// verdict is final. It must not keep the result.
+	Judged func(*model.Result)
+
 	All       bool        // analyse every unit of the head, not only the affected ones
 	Shard     model.Shard // do only a share of the work, and give no verdict
 	Mergeable bool        // keep in the result what Merge needs, as a shard does

@@ -17,6 +17,7 @@ import (
 
 	"github.com/diffgate/diffgate/analyzers/ci"
 	"github.com/diffgate/diffgate/diffgate"
+	"github.com/diffgate/diffgate/internal/builtin"
 	"github.com/diffgate/diffgate/internal/config"
 	"github.com/diffgate/diffgate/internal/test/testkit"
 )
@@ -124,6 +125,9 @@ func relax(schema *generator.Schema, t reflect.Type, tag reflect.StructTag) {
 		t = t.Elem()
 	}
 	var also []*generator.Schema
+	if config.IsFreeForm(t) {
+		return
+	}
 	switch t.Kind() {
 	case reflect.Slice:
 		relax(schema.Items, t.Elem(), tag)
@@ -154,13 +158,17 @@ func TestConfigSchemaAndTheManualsExamples(t *testing.T) {
 	reflector := describedBy(t, "internal/config", "internal/c/cproject", "analyzers")
 	reflector.FieldNameTag, reflector.RequiredFromJSONSchemaTags = "yaml", true
 	reflector.Mapper = func(t reflect.Type) *generator.Schema {
-		if t == reflect.TypeFor[config.Duration]() || t == reflect.TypeFor[config.Size]() {
+		if t == reflect.TypeFor[config.Duration]() || t == reflect.TypeFor[config.Size]() || t == reflect.TypeFor[config.Budget]() {
 			return &generator.Schema{Type: "string"}
+		}
+		if config.IsFreeForm(t) {
+			return &generator.Schema{}
 		}
 		return nil
 	}
-	generated := reflector.Reflect(&config.Config{})
-	relax(generated, reflect.TypeFor[config.Config](), "")
+	reflector.ExpandedStruct = false
+	generated := reflector.ReflectFromType(builtin.Schema().Type())
+	relax(generated, builtin.Schema().Type(), "")
 	schema := checkFile(t, "docs/config.schema.json", generated)
 
 	examples := []string{"fail-on: sometimes", "c: {bild: make}", "rules: [{match: x}]", "go: {tests: perhaps}"}
@@ -180,7 +188,7 @@ func TestConfigSchemaAndTheManualsExamples(t *testing.T) {
 			t.Fatal(err)
 		}
 		asJSON, _ := json.Marshal(value)
-		_, parseErr := config.Parse("example", []byte(example), nil)
+		_, parseErr := builtin.Schema().Parse("example", []byte(example), nil)
 		if schemaErr := validate(schema, asJSON); (parseErr != nil) != (i < wrong) || (schemaErr != nil) != (i < wrong) {
 			t.Errorf("%s\nthe parser says %v; the schema says %v", example, parseErr, schemaErr)
 		}
