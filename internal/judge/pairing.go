@@ -2,6 +2,8 @@ package judge
 
 import (
 	"context"
+	"fmt"
+	"iter"
 	"maps"
 	"regexp"
 	"slices"
@@ -24,6 +26,8 @@ type defect struct {
 	settled   bool    // an unaffected unit reports it, so both sides have it
 	twin      *defect // the same on the other side
 	identical bool    // to its twin
+	pass      string  // that paired it with its twin
+	worse     string  // how it is worse than its twin, which makes it new
 }
 
 // A pairing is the defects of both sides, sorted by place.
@@ -80,6 +84,7 @@ func (c *Comparison) pair(ctx context.Context, policy *model.Policy) (*pairing, 
 	for _, match := range pair.Findings(pair.NewChange(c.files.Loaded(), c.growth()), inputs[model.SideBase], inputs[model.SideHead]) {
 		before, after := open[model.SideBase][match.Base], open[model.SideHead][match.Head]
 		before.twin, after.twin, before.identical, after.identical = after, before, match.Identical, match.Identical
+		after.pass = match.Pass
 	}
 	for _, side := range sides {
 		for _, d := range p.defects[side] {
@@ -88,6 +93,28 @@ func (c *Comparison) pair(ctx context.Context, policy *model.Policy) (*pairing, 
 	}
 	c.paired = p
 	return p, nil
+}
+
+// Pairs yields a line for each pair of findings, with the pass that made it.
+// It yields nothing until the comparison has been judged.
+func (c *Comparison) Pairs() iter.Seq[string] {
+	return func(yield func(string) bool) {
+		if c.paired == nil {
+			return
+		}
+		for _, d := range c.paired.defects[model.SideHead] {
+			if d.twin == nil || d.isFailure {
+				continue
+			}
+			line := fmt.Sprintf("%s %s was %s: %s", d.Position(), d.QualifiedRule(), d.twin.Position(), d.pass)
+			if d.worse != "" {
+				line += ", but " + d.worse
+			}
+			if !yield(line) {
+				return
+			}
+		}
+	}
 }
 
 func (p *pairing) gatherDefects() {

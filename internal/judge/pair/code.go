@@ -171,9 +171,8 @@ func sameDeclaration(b, h *site) bool {
 			return false
 		}
 		tokens := s.tokens()
-		isImport := tokens[0] == "#" && !slices.Contains(tokens, "define") ||
-			strings.HasPrefix(tokens[len(tokens)-1], `"`) && !slices.Contains(tokens, "=")
-		return !isImport && slices.ContainsFunc(tokens, source.IsName)
+		declaresNothing := s.file.Statements[s.statement].IsImport() || tokens[0] == "#" && !slices.Contains(tokens, "define")
+		return !declaresNothing && slices.ContainsFunc(tokens, source.IsName)
 	}
 	return b.Message == h.Message && b.code() == h.code() && declares(b) && declares(h) && sameGuard(b, h)
 }

@@ -31,6 +31,7 @@ type Finding struct {
 // A Pair is a base and a head finding, by their indexes, that are one defect.
 type Pair struct {
 	Base, Head int
+	Pass       string // the name of the pass that made it
 
 	// Identical says that neither its code nor its message changed.
 	Identical bool
@@ -46,7 +47,7 @@ func Findings(change *Change, base, head []Finding) []Pair {
 			if !c.base.paired && !c.head.paired {
 				c.base.paired, c.head.paired = true, true
 				identical := c.base.lineThere == c.head.Line && c.base.Column == c.head.Column && c.base.Message == c.head.Message
-				pairs = append(pairs, Pair{c.base.index, c.head.index, identical})
+				pairs = append(pairs, Pair{c.base.index, c.head.index, p.name, identical})
 			}
 		}
 		isPaired := func(s *site) bool { return s.paired }
@@ -57,6 +58,7 @@ func Findings(change *Change, base, head []Finding) []Pair {
 
 // A pass is one way in which two findings can be the same.
 type pass struct {
+	name  string
 	keys  func(*site) []key
 	score func(base, head *site) float64 // 0 if they are not the same
 }

@@ -10,13 +10,13 @@ import (
 // A diff can align the wrong look-alikes. So it is trusted at once only where
 // the surroundings agree, and elsewhere after better matches had their turn.
 var passes = []pass{
-	{placeKeys, samePlaceAndSurroundings},
-	{functionKeys, reordered},
-	{placeKeys, samePlace},
-	{codeKeys, moved},
-	{runKeys, edited},
-	{functionKeys, movedWithItsFunction},
-	{pathEndKeys, drifted},
+	{"same place and surroundings", placeKeys, samePlaceAndSurroundings},
+	{"reordered", functionKeys, reordered},
+	{"same place", placeKeys, samePlace},
+	{"moved", codeKeys, moved},
+	{"edited", runKeys, edited},
+	{"moved with its function", functionKeys, movedWithItsFunction},
+	{"drifted", pathEndKeys, drifted},
 }
 
 // Thresholds, as shares of statements or tokens.

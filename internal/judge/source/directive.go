@@ -60,12 +60,11 @@ func (d Directives) For(line int) (covering []Directive) {
 	for first > 1 && d.isCommentLine(first-1) {
 		first--
 	}
-	for at, directive := range d.byLine {
-		if at >= first && at <= last {
+	for at := first; at <= last; at++ {
+		if directive, ok := d.byLine[at]; ok {
 			covering = append(covering, directive)
 		}
 	}
-	slices.SortFunc(covering, func(a, b Directive) int { return a.Line - b.Line })
 	return covering
 }
 

@@ -30,13 +30,18 @@ type Statement struct {
 	Function int32  // index in Functions, or -1
 	Guard    int32  // the statement that opens its block, or -1
 
-	first int32 // index of its first token in offsets
+	first    int32 // index of its first token in offsets
+	isImport bool
 }
 
 const separator = "\x1f"
 
 // Tokens returns the statement's tokens.
 func (s *Statement) Tokens() []string { return strings.Split(s.Code, separator) }
+
+// IsImport reports whether the statement is a C #include or imports one Go
+// package. Its last token is then the path, unless that stands in <>.
+func (s *Statement) IsImport() bool { return s.isImport }
 
 // A Function is a function, or a job of a pipeline.
 type Function struct {

@@ -109,3 +109,16 @@ func joinTokens(tokens []token) string {
 	}
 	return joined.String()
 }
+
+// isImport reports whether the pending statement is an import.
+func (p *splitter) isImport() bool {
+	switch p.file.Language {
+	case C:
+		return p.directive && len(p.pending) > 2 && slices.Contains([]string{"include", "include_next", "import"}, p.pending[1].text)
+	case Go:
+		// Outside all braces, only an import ends in a string that nothing is assigned.
+		return p.block.outer == nil && strings.ContainsAny(p.last()[:1], "\"`") &&
+			!slices.ContainsFunc(p.pending, func(t token) bool { return t.text == "=" })
+	}
+	return false
+}

@@ -142,3 +142,25 @@ func FuzzParse(f *testing.F) {
 		}
 	})
 }
+
+func TestIsImport(t *testing.T) {
+	for name, test := range map[string]struct{ text, want string }{
+		"a.go": {
+			"package a\nimport x \"one\"\nimport (\n\"two\"\n_ `three`\n)\nconst (\nc = \"no\"\n)\n" +
+				"type T struct {\nF int `no`\n}\nvar l = []string{\n\"no\",\n}\nfunc f() string { return \"no\" }\n",
+			"import x \"one\"|\"two\"|_ `three`",
+		},
+		"a.c":  {"#include <a.h>\n# include \"b.h\"\n#define C \"no\"\n#pragma once\n", "# include < a . h >|# include \"b.h\""},
+		"a.sh": {"import \"no\"\n", ""},
+	} {
+		var got []string
+		for _, statement := range source.Parse(name, test.text).Statements {
+			if statement.IsImport() {
+				got = append(got, strings.Join(statement.Tokens(), " "))
+			}
+		}
+		if strings.Join(got, "|") != test.want {
+			t.Errorf("%s: imports are %q, want %q", name, got, test.want)
+		}
+	}
+}

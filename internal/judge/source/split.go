@@ -252,7 +252,7 @@ func (p *splitter) flush() int32 {
 	if len(p.pending) == 0 {
 		return -1
 	}
-	statement := Statement{Function: p.function, Guard: guard, first: int32(len(f.offsets))}
+	statement := Statement{Function: p.function, Guard: guard, first: int32(len(f.offsets)), isImport: p.isImport()}
 	var code strings.Builder
 	for i, t := range p.pending {
 		if i > 0 {
