@@ -45,7 +45,7 @@ func New(project *cproject.Project, options Options) *diffgate.Analyzer {
 		Tool:     a.tool,
 		Analyze:  a.analyze,
 		Covers:   cproject.Covers,
-		Describe: describe,
+		Describe: a.describe,
 		Rules:    a.rules,
 	}
 }

@@ -1,32 +1,27 @@
 package clangtidy
 
 import (
+	"cmp"
 	"context"
 	"fmt"
-	"slices"
 	"strings"
 	"time"
 
 	"github.com/diffgate/diffgate/diffgate"
 	"github.com/diffgate/diffgate/internal/c/cproject"
+	"github.com/diffgate/diffgate/internal/c/defect"
 	"github.com/diffgate/diffgate/internal/tool"
 )
 
-// leakCheckers report at the point where the last reference is lost.
-var leakCheckers = []string{"unix.Malloc", "unix.Stream", "cplusplus.NewDeleteLeaks", "valist.Unterminated"}
-
-func describe(id string) diffgate.Rule {
-	rule := diffgate.Rule{ID: id, Severity: diffgate.SeverityWarning, YieldsTo: []string{"codechecker/" + id}}
+func (a *analyzer) describe(id string) diffgate.Rule {
+	rule := a.project.Order().Describe(defect.ClangTidy, id)
+	rule.Severity = diffgate.SeverityWarning
 	if checker, ok := strings.CutPrefix(id, "clang-analyzer-"); ok {
-		rule.Summary = "The checker " + checker + " of clang's static analyzer"
+		rule.Summary = cmp.Or(rule.Summary, "The checker "+checker+" of clang's static analyzer")
 		rule.URL = "https://clang.llvm.org/docs/analyzer/checkers.html#" + strings.ToLower(strings.ReplaceAll(checker, ".", "-"))
-		rule.PathEnd = slices.Contains(leakCheckers, checker)
-		rule.YieldsTo = []string{"codechecker/" + checker}
 	} else if warning, ok := strings.CutPrefix(id, "clang-diagnostic-"); ok {
 		rule.Summary = "clang's warning -W" + warning
 		rule.URL = "https://clang.llvm.org/docs/DiagnosticsReference.html#w" + warning
-		rule.PathEnd = warning == "return-type"
-		rule.YieldsTo = append(rule.YieldsTo, "compiler/-W"+warning)
 	} else if module, name, ok := strings.Cut(id, "-"); ok {
 		rule.Summary = "clang-tidy's " + module + " check for " + strings.ReplaceAll(name, "-", " ")
 		rule.URL = "https://clang.llvm.org/extra/clang-tidy/checks/" + module + "/" + name + ".html"
@@ -50,7 +45,7 @@ func (a *analyzer) rules(ctx context.Context) ([]diffgate.Rule, error) {
 	}
 	var rules []diffgate.Rule
 	for id := range strings.FieldsSeq(list) {
-		rules = append(rules, describe(id))
+		rules = append(rules, a.describe(id))
 	}
 	return rules, nil
 }

@@ -10,6 +10,7 @@ import (
 
 	"github.com/diffgate/diffgate/diffgate"
 	"github.com/diffgate/diffgate/internal/c/cproject"
+	"github.com/diffgate/diffgate/internal/c/defect"
 	"github.com/diffgate/diffgate/internal/cache"
 )
 
@@ -33,7 +34,7 @@ func New(project *cproject.Project, options Options) *diffgate.Analyzer {
 		Tool:     a.tool,
 		Analyze:  a.analyze,
 		Covers:   cproject.Covers,
-		Describe: describe,
+		Describe: a.describe,
 	}
 }
 
@@ -100,21 +101,15 @@ func outputFlags(compiler *cproject.Compiler) []string {
 	return flags
 }
 
-func describe(id string) diffgate.Rule {
-	rule := diffgate.Rule{
-		ID:       id,
-		Severity: diffgate.SeverityWarning,
-		Summary:  "The compiler's warning " + id,
-		URL:      "https://gcc.gnu.org/onlinedocs/gcc/Warning-Options.html",
-		PathEnd:  strings.HasSuffix(id, "-leak") || id == "-Wreturn-type",
-	}
-	if name, ok := strings.CutPrefix(id, "-W"); ok {
-		rule.YieldsTo = []string{"codechecker/clang-diagnostic-" + name}
-	} else {
-		rule.Summary = "A warning of the compiler that no flag controls"
-	}
-	if strings.HasPrefix(id, "-Wanalyzer-") {
+func (a *analyzer) describe(id string) diffgate.Rule {
+	rule := a.project.Order().Describe(defect.Compiler, id)
+	rule.Severity, rule.Summary = diffgate.SeverityWarning, "The compiler's warning "+id
+	rule.URL = "https://gcc.gnu.org/onlinedocs/gcc/Warning-Options.html"
+	switch {
+	case strings.HasPrefix(id, "-Wanalyzer-"):
 		rule.URL = "https://gcc.gnu.org/onlinedocs/gcc/Static-Analyzer-Options.html"
+	case !strings.HasPrefix(id, "-W"):
+		rule.Summary = "A warning of the compiler that no flag controls"
 	}
 	return rule
 }

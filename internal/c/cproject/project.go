@@ -27,6 +27,7 @@ import (
 	"sync"
 
 	"github.com/diffgate/diffgate/diffgate"
+	"github.com/diffgate/diffgate/internal/c/defect"
 )
 
 // Options are the settings that all C analyzers share.
@@ -48,6 +49,7 @@ type Options struct {
 // Its methods may be called concurrently.
 type Project struct {
 	options   Options
+	order     defect.Order
 	scans     scans
 	databases memo[*diffgate.Tree, *database]
 	sides     memo[sideKey, *Side]
@@ -65,7 +67,16 @@ type sideKey struct {
 
 // New returns a project. It reads nothing yet.
 func New(options Options) *Project {
-	return &Project{options: options, builds: map[string][]byte{}, failed: map[string]error{}}
+	return &Project{options: options, order: defect.Standard, builds: map[string][]byte{}, failed: map[string]error{}}
+}
+
+// Order says whose name a defect keeps that several of the project's analyzers
+// report. A nil project has the standard order.
+func (p *Project) Order() defect.Order {
+	if p == nil {
+		return defect.Standard
+	}
+	return p.order
 }
 
 // Side returns the sources of pass.Tree.
