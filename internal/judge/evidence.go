@@ -5,6 +5,7 @@ import (
 	"sync"
 
 	"github.com/diffgate/diffgate/internal/git"
+	"github.com/diffgate/diffgate/internal/judge/coverage"
 	"github.com/diffgate/diffgate/internal/judge/diff"
 	"github.com/diffgate/diffgate/internal/model"
 )
@@ -16,6 +17,7 @@ type Evidence struct {
 	Policy  model.Policy
 	Shard   model.Shard
 	All     bool
+	Paths   []string // to which the verdict is limited
 	Notices []string
 
 	Comparisons []*Comparison // one for each base
@@ -27,7 +29,8 @@ type Comparison struct {
 	Changes    []git.Change
 	Sources    []string // the changed files that some analyzer reads
 	Unanalyzed []string
-	Division   string // a hash of how the units were divided among shards
+	Code       []coverage.File // the files with added lines of code, by path
+	Division   string          // a hash of how the units were divided among shards
 	Tallies    []*Tally
 	Reports    []*UnitReport
 	Rules      map[string]model.Rule // by qualified name
@@ -73,6 +76,12 @@ type UnitReport struct {
 	Affected                bool
 	Base, Head              *SideReport
 	ChangedInputs           []string // the closest first
+
+	Notices     []string
+	Source      string // the file whose exclusion would remove the unit, if there is one
+	Speculative bool
+	Outside     bool               // it holds no file in the paths that are judged
+	Readings    []coverage.Reading // of the changed files that it was asked about
 }
 
 // A SideReport is what a unit says of one side.
@@ -80,6 +89,7 @@ type SideReport struct {
 	Findings []model.Finding
 	Failure  *model.Failure
 	Files    []string // of a unit that failed
+	Held     []string // of any unit
 }
 
 func (r *UnitReport) on(side model.Side) *SideReport {

@@ -33,7 +33,8 @@ func (e *Evidence) Judge(ctx context.Context, r *model.Result) error {
 		}
 		p.excuseWhatIsOldIn(other)
 	}
-	shown := p.foldDuplicates()
+	shown := slices.DeleteFunc(p.foldDuplicates(), func(d *defect) bool { return !InPaths(e.Paths, d.Path) })
+	r.Coverage = p.coverage(&e.Policy)
 	if err := p.files.Load(ctx, p.filesToShow(shown)); err != nil {
 		return err
 	}
@@ -45,6 +46,9 @@ func (e *Evidence) Judge(ctx context.Context, r *model.Result) error {
 	}
 	r.Rules, r.Excerpts = p.rulesOf(r.Findings), excerpt.Around(p.files, r.Findings)
 	r.FailOn, r.Units, r.Notices = e.Policy.FailOn, e.Counts(), slices.Clone(e.Notices)
+	for _, report := range p.Reports {
+		r.Notices = append(r.Notices, report.Notices...)
+	}
 	for _, place := range p.reasonless {
 		r.Notices = append(r.Notices, "the suppression at "+place+" gives no reason and has no effect: write diffgate:ignore RULE reason")
 	}
@@ -56,11 +60,11 @@ func (e *Evidence) Judge(ctx context.Context, r *model.Result) error {
 			r.Variants = append(r.Variants, t.Variant)
 		}
 	}
-	var hasGap bool
-	r.Problems, r.Unanalyzed, hasGap = p.problems(&e.Policy)
+	var isPartial bool
+	r.Problems, r.Unanalyzed, isPartial = p.problems(&e.Policy, r.Coverage.Gaps)
 	r.Analyzers, r.Variants, r.Notices = sets.Sorted(r.Analyzers), sets.Sorted(r.Variants), sets.Sorted(r.Notices)
 	r.Verdict = model.VerdictOf(r)
-	r.Complete = e.All && !hasGap && r.Verdict != model.VerdictError
+	r.Complete = e.All && len(e.Paths) == 0 && !isPartial && r.Verdict != model.VerdictError
 	return nil
 }
 

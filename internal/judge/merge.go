@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/diffgate/diffgate/internal/judge/coverage"
 	"github.com/diffgate/diffgate/internal/model"
 	"github.com/diffgate/diffgate/internal/text/sets"
 )
@@ -51,7 +52,7 @@ func (e *Evidence) checkSameChange(other *Evidence, ours, theirs *model.Result) 
 		return fmt.Errorf("it is from another change than part 1 (%.10s..%.10s, not %.10s..%.10s, or with other uncommitted files): run all jobs on one checkout",
 			theirs.Base.Commit, theirs.Head.Commit, ours.Base.Commit, ours.Head.Commit)
 	}
-	if !reflect.DeepEqual(e.Policy, other.Policy) {
+	if !reflect.DeepEqual(e.Policy, other.Policy) || !slices.Equal(e.Paths, other.Paths) {
 		return errors.New("it was made with other settings than part 1: run all jobs with the same ones")
 	}
 	return nil
@@ -134,6 +135,11 @@ func (c *Comparison) absorb(other *Comparison) {
 	c.Sources = sets.Sorted(append(c.Sources, other.Sources...))
 	// A file is analysed if any variant holds it.
 	c.Unanalyzed = slices.DeleteFunc(c.Unanalyzed, func(name string) bool { return !sets.Has(other.Unanalyzed, name) })
+	for _, file := range other.Code {
+		if at, isKnown := slices.BinarySearchFunc(c.Code, file.Path, func(f coverage.File, path string) int { return strings.Compare(f.Path, path) }); !isKnown {
+			c.Code = slices.Insert(c.Code, at, file)
+		}
+	}
 	c.Reports = append(c.Reports, other.Reports...)
 	maps.Copy(c.Rules, other.Rules)
 	for _, side := range sides {

@@ -6,12 +6,13 @@ import (
 	"slices"
 
 	"github.com/diffgate/diffgate/internal/model"
+	"github.com/diffgate/diffgate/internal/text/glob"
 	"github.com/diffgate/diffgate/internal/text/sets"
 )
 
-// problems says what could not be analysed and whether that blocks. hasGap
+// problems says what could not be analysed and whether that blocks. isPartial
 // reports that findings may be missing which an earlier run had.
-func (p *pairing) problems(policy *model.Policy) (problems []model.Problem, unanalyzed []string, hasGap bool) {
+func (p *pairing) problems(policy *model.Policy, gaps []model.Gap) (problems []model.Problem, unanalyzed []string, isPartial bool) {
 	for _, t := range p.Tallies {
 		if t.Error != "" {
 			problems = append(problems, model.Problem{Analyzer: t.Analyzer, Variant: t.Variant, Side: model.SideHead, Message: t.Error, Blocking: true})
@@ -32,7 +33,9 @@ func (p *pairing) problems(policy *model.Policy) (problems []model.Problem, unan
 			side, failure = model.SideBase, report.Base.failure()
 		}
 		switch {
-		case failure == nil, side == model.SideBase && (report.Head == nil || failure.Kind == model.FailureSkipped):
+		case failure == nil, report.Outside, report.Speculative && (side == model.SideHead || len(report.Head.findings()) == 0):
+			continue
+		case side == model.SideBase && (report.Head == nil || failure.Kind == model.FailureSkipped):
 			continue
 		case failure.Kind == model.FailureSkipped:
 			if report.Affected {
@@ -40,8 +43,15 @@ func (p *pairing) problems(policy *model.Policy) (problems []model.Problem, unan
 			}
 			continue
 		}
-		problem := problemOf(report, side, failure, isOld[report], policy)
-		hasGap = hasGap || side == model.SideHead && failure.Kind != model.FailureParser
+		problem := model.Problem{
+			Analyzer: report.Analyzer, Variant: report.Variant, Side: side, Units: []string{report.Unit},
+			Path: failure.Path, Line: failure.Line, Message: failure.Message, Command: failure.Command,
+			Preexisting: side == model.SideHead && isOld[report],
+		}
+		var allow string
+		problem.Blocking, allow = p.blocks(report, &problem, failure.Kind, policy, gaps)
+		problem.Remedy = joinRemedies(cmp.Or(failure.Remedy, usualRemedy(failure.Kind, problem.Blocking)), allow)
+		isPartial = isPartial || side == model.SideHead && failure.Kind != model.FailureParser
 		key := sameFailure{identity{analyzer: problem.Analyzer, path: problem.Path, line: problem.Line, message: problem.Message}, problem.Variant, side, problem.Blocking}
 		if i, known := index[key]; known {
 			problems[i].Units = append(problems[i].Units, report.Unit)
@@ -49,8 +59,12 @@ func (p *pairing) problems(policy *model.Policy) (problems []model.Problem, unan
 			index[key], problems = len(problems), append(problems, problem)
 		}
 	}
+	isExplained := slices.ContainsFunc(problems, func(p model.Problem) bool { return p.Blocking })
+	if problem, found := gapProblem(gaps, policy); found && !isExplained {
+		problems = append(problems, problem)
+	}
 	slices.SortStableFunc(problems, func(a, b model.Problem) int { return cmp.Compare(rankOf(&b), rankOf(&a)) })
-	return problems, sets.Sorted(unanalyzed), hasGap
+	return problems, sets.Sorted(unanalyzed), isPartial
 }
 
 func rankOf(p *model.Problem) int {
@@ -63,33 +77,43 @@ func rankOf(p *model.Problem) int {
 	return 0
 }
 
-func problemOf(report *UnitReport, side model.Side, failure *model.Failure, isOld bool, policy *model.Policy) model.Problem {
-	problem := model.Problem{
-		Analyzer: report.Analyzer, Variant: report.Variant, Side: side, Units: []string{report.Unit},
-		Path: failure.Path, Line: failure.Line, Message: failure.Message, Command: failure.Command, Remedy: failure.Remedy,
-		Preexisting: side == model.SideHead && isOld,
+// blocks decides whether a unit's failure makes the verdict an error, and says
+// which setting would allow it.
+func (p *pairing) blocks(report *UnitReport, problem *model.Problem, kind model.FailureKind, policy *model.Policy, gaps []model.Gap) (_ bool, allow string) {
+	if report.Source != "" {
+		allow = fmt.Sprintf("to go on without it, add %q to exclude in .diffgate.yml", glob.Escape(report.Source))
 	}
-	isExcused := failure.Kind == model.FailureParser && isOld
-	problem.Blocking = report.Affected && (!isExcused || policy.FailOnAnyFailure)
-	if side == model.SideBase {
-		// A change may repair the base's code, but a crash there excuses no finding.
-		problem.Blocking = (failure.Kind == model.FailureKilled || failure.Kind == model.FailureCrashed) && len(report.Head.Findings) > 0
-	}
-	if !problem.Blocking {
-		return problem
-	}
-	allow := fmt.Sprintf("to go on without it, add %q to exclude in .diffgate.yml", report.Unit)
 	switch {
-	case isExcused:
-		allow = `"on-failure: new" in .diffgate.yml would allow it`
-	case failure.Kind == model.FailureKilled:
-		allow = "raise timeout in .diffgate.yml or lower --jobs; " + allow
+	case problem.Side == model.SideBase:
+		// A change may repair the base's code, but a crash there excuses no finding.
+		if (kind == model.FailureKilled || kind == model.FailureCrashed) && len(report.Head.Findings) > 0 {
+			return true, allow
+		}
+	case !report.Affected:
+	case kind != model.FailureParser:
+		return true, allow
+	case !problem.Preexisting && !p.isReadByAnother(report):
+		return true, allow // it may well be an error in the code
+	case policy.FailOnAnyFailure:
+		return true, `"on-failure: new" in .diffgate.yml would allow it`
+	case report.leavesGap(gaps):
+		return true, joinRemedies(allow, allowGap(policy))
 	}
-	if problem.Remedy != "" {
-		allow = problem.Remedy + "; " + allow
+	return false, ""
+}
+
+// usualRemedy is for a blocking failure whose analyzer names none.
+func usualRemedy(kind model.FailureKind, isBlocking bool) string {
+	if !isBlocking {
+		return ""
 	}
-	problem.Remedy = allow
-	return problem
+	return map[model.FailureKind]string{
+		model.FailureBroken:      "repair the error",
+		model.FailureParser:      "repair the error or, if the code is valid, run an analyzer that can read it",
+		model.FailureMissingTool: "install the program",
+		model.FailureCrashed:     "run the check again",
+		model.FailureKilled:      "raise timeout in .diffgate.yml or lower --jobs",
+	}[kind]
 }
 
 // oldFailures returns the units whose failure at the head the base has too.

@@ -12,6 +12,7 @@ import (
 // dropSilenced removes the findings in generated files and those that a
 // comment suppresses, under any of their names.
 func (p *pairing) dropSilenced(side model.Side, policy *model.Policy) {
+	p.dropDisputed(side)
 	var kept []*defect
 	for inFile := range runsOf(p.defects[side], func(d *defect) string { return d.Path }) {
 		text := p.files.Get(diff.Name{Side: side, Path: inFile[0].Path}).On(side)

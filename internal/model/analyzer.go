@@ -33,7 +33,8 @@ type Analyzer struct {
 
 	// Covers reports whether a file is source code that some unit should hold.
 	// The added lines of one that is in no unit's Files are a gap.
-	// It may be nil.
+	// If it is nil, the analyzer is not trusted to know which lines it read,
+	// and its units count only for files that no other analyzer covers.
 	Covers func(path string) bool
 
 	// WhyUnread says why no unit of the head holds a file that Covers names,
@@ -109,6 +110,9 @@ type Outcome struct {
 
 	// Gaps are lines of the unit's files that the tool passed over.
 	Gaps []Gap `json:"gaps,omitempty"`
+
+	// Notices go into the result if the unit is affected and of the head.
+	Notices []string `json:"notices,omitempty"`
 
 	// Reused says that the analyzer answered from a finer cache of its own.
 	Reused bool `json:"-"`

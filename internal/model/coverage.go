@@ -19,7 +19,9 @@ type Gap struct {
 	Reason  string `json:"reason"`
 	Remedy  string `json:"remedy,omitempty"`
 
-	// Blocking says that the gap makes the verdict an error. The gate sets it.
+	// Blocking says that the gap makes the verdict an error. An analyzer sets
+	// it for lines that are built here but that it gave up on; the policy has
+	// the last word.
 	Blocking bool `json:"blocking,omitempty"`
 }
 

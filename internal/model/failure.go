@@ -17,6 +17,9 @@ type Failure struct {
 	Message string      `json:"message"`           // the tool's first real error, without its place
 	Command string      `json:"command,omitempty"` // reproduces it from the repository's root
 	Remedy  string      `json:"remedy,omitempty"`
+
+	// Partial says that another part of the analyzer did read the unit.
+	Partial bool `json:"partial,omitempty"`
 }
 
 // Error returns the message and the remedy.

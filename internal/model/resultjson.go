@@ -45,6 +45,12 @@ func ReadResult(r io.Reader) (*Result, error) {
 		return nil, fmt.Errorf("not a diffgate result (write one with diffgate check --json FILE): %w", err)
 	}
 	FillLists(&result)
+	for i := range result.Findings {
+		// Earlier releases had no such field, but an added line is its own cause.
+		if cause := result.Findings[i].Cause; cause != nil && cause.Kind == CauseLine {
+			cause.Proven = true
+		}
+	}
 	slices.SortStableFunc(result.Excerpts, func(a, b Excerpt) int { return cmp.Compare(a.Path, b.Path) })
 	return &result, nil
 }

@@ -31,6 +31,10 @@ type Rule struct {
 	// variant that holds the file, as code is unused only if none uses it.
 	Unanimous bool `json:"unanimous,omitempty"`
 
+	// WhenCertain names the rule, as analyzer/rule, that reports this defect
+	// once the tool is sure of it. Findings of the two pair with each other.
+	WhenCertain string `json:"when_certain,omitempty"`
+
 	// YieldsTo lists rules, as analyzer/rule, that report the same defects.
 	// Where one of them fires on the same line, its name is the one kept.
 	YieldsTo []string `json:"yields_to,omitempty"`

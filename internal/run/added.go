@@ -20,8 +20,10 @@ type addedLines struct {
 	known   map[string][]int
 }
 
-// load makes sure that known holds the named files.
-func (a *addedLines) load(ctx context.Context, paths ...string) error {
+// inAll returns the added lines of some changed files, by path.
+func (a *addedLines) inAll(ctx context.Context, paths []string) (map[string][]int, error) {
+	a.mu.Lock()
+	defer a.mu.Unlock()
 	missing := slices.DeleteFunc(slices.Concat(a.pending, paths), func(path string) bool {
 		_, isKnown := a.known[path]
 		_, isChanged := a.files.Names(diff.InHead(path))
@@ -30,14 +32,16 @@ func (a *addedLines) load(ctx context.Context, paths ...string) error {
 	found, err := coverage.AddedLines(ctx, a.files, sets.Sorted(missing))
 	a.pending = nil
 	maps.Copy(a.known, found)
-	return err
+	added := make(map[string][]int, len(paths))
+	for _, path := range paths {
+		added[path] = a.known[path]
+	}
+	return added, err
 }
 
 // in returns the added lines of one file. One that cannot be read has none
-// here, and ends the run when the coverage is measured.
+// here, and ends the run in the survey.
 func (a *addedLines) in(ctx context.Context, path string) []int {
-	a.mu.Lock()
-	defer a.mu.Unlock()
-	_ = a.load(ctx, path)
-	return a.known[path]
+	added, _ := a.inAll(ctx, []string{path})
+	return added[path]
 }

@@ -5,9 +5,7 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/diffgate/diffgate/internal/config"
 	"github.com/diffgate/diffgate/internal/judge"
-	"github.com/diffgate/diffgate/internal/judge/source"
 	"github.com/diffgate/diffgate/internal/model"
 	"github.com/diffgate/diffgate/internal/workspace"
 )
@@ -17,7 +15,7 @@ const confirmations = 2
 
 // gather runs the analyzers against each base.
 func (s *session) gather(ctx context.Context) (*judge.Evidence, error) {
-	e := &judge.Evidence{Policy: s.Policy, Shard: s.Shard, All: s.All}
+	e := &judge.Evidence{Policy: s.Policy, Shard: s.Shard, All: s.All, Paths: s.Paths}
 	for _, b := range s.bases {
 		c, err := s.compare(ctx, b)
 		if err != nil {
@@ -40,8 +38,10 @@ func (s *session) compare(ctx context.Context, b *base) (*judge.Comparison, erro
 	inParallel(tasks, func(t *task) { t.list(ctx) })
 
 	c := judge.NewComparison(workspace.SnapshotOf(b.tree).Tree, b.changes, b.files)
-	s.surveyChanges(c, tasks)
-	s.noticeConfigEdits(b)
+	if err := s.survey(ctx, b, c, tasks); err != nil {
+		return nil, err
+	}
+	s.noticeConfigEdits(b.changes)
 	notices, err := c.AddedSuppressions()
 	if err != nil {
 		return nil, err
@@ -49,24 +49,27 @@ func (s *session) compare(ctx context.Context, b *base) (*judge.Comparison, erro
 	s.notices = append(s.notices, notices...)
 
 	var mine map[*item]bool
-	mine, c.Division = chooseShare(s.Shard, tasks, s.All)
+	mine, c.Division = chooseShare(s.Shard, tasks, func(it *item) bool { return it.affected || s.All && s.holdsJudged(it) })
 	inParallel(tasks, func(t *task) {
 		t.run(ctx, t.itemsWhere(func(it *item) bool { return mine[it] }), "all units were asked for")
 	})
+	forTasks(tasks, func(t *task) []*item {
+		readers := t.unaffectedReaders(c.Code)
+		return t.itemsWhere(func(it *item) bool { return readers[it] && it.report == nil })
+	}, func(t *task, items []*item) { t.run(ctx, items, "it holds a changed line") })
 	if err := s.settle(ctx, c, tasks); err != nil {
 		return nil, err
 	}
+	takeReadings(ctx, c.Code, tasks)
+	b.tasks = tasks
 	return c, ctx.Err()
 }
 
-// noticeConfigEdits tells the reviewer of what the change does to the gate itself.
-func (s *session) noticeConfigEdits(b *base) {
-	for _, name := range b.changed {
-		isDeclared := slices.ContainsFunc(s.Analyzers, func(a *model.Analyzer) bool { return a.IsConfig != nil && a.IsConfig(name) })
-		if isDeclared && s.head.HoldsUnits(name) || slices.Contains(config.FileNames, name) || slices.Contains(s.ConfigFiles, name) {
-			s.notice("the change edits the gate's configuration in " + name + "; both sides were judged by the new one")
-		}
-	}
+// holdsJudged reports whether a unit holds a file in the paths that the user named.
+func (s *session) holdsJudged(it *item) bool {
+	return len(s.Paths) == 0 || slices.ContainsFunc([]*model.Unit{it.head, it.base}, func(unit *model.Unit) bool {
+		return unit != nil && slices.ContainsFunc(unit.Files, s.isJudged)
+	})
 }
 
 // settle analyses what more it takes to trust the pairing.
@@ -144,54 +147,6 @@ func describe(a *model.Analyzer, id string) (rule model.Rule) {
 	}
 	rule.Analyzer, rule.ID = a.Name, id
 	return rule
-}
-
-// surveyChanges finds the changed files that are source code, and those among
-// them that no unit holds.
-func (s *session) surveyChanges(c *judge.Comparison, tasks []*task) {
-	held := map[string]bool{}
-	for _, t := range tasks {
-		for _, it := range t.items {
-			for _, unit := range []*model.Unit{it.base, it.head} {
-				if unit != nil && it.affected {
-					for _, name := range unit.Files {
-						held[name] = held[name] || unit == it.head
-					}
-				}
-			}
-		}
-	}
-	for _, change := range c.Changes {
-		name := change.Path()
-		covered := s.head.HoldsUnits(name) && slices.ContainsFunc(tasks, func(t *task) bool {
-			return t.head.err == nil && t.analyzer.Covers != nil && t.analyzer.Covers(name)
-		})
-		if _, inUnit := held[name]; !covered && !inUnit || workspace.OmissionOf(s.head, name).HidesFindings() {
-			continue
-		}
-		c.Sources = append(c.Sources, name)
-		if file, ok := s.head.Lookup(change.New); ok && (covered && !held[file.Path] && !s.heldUnaffected(tasks, file.Path) || s.isPointer(file)) {
-			c.Unanalyzed = append(c.Unanalyzed, name)
-		}
-	}
-}
-
-// heldUnaffected covers a change that leaves a file's contents alone, as of its mode.
-func (s *session) heldUnaffected(tasks []*task, name string) bool {
-	return slices.ContainsFunc(tasks, func(t *task) bool {
-		before, ok := t.base.pass.Tree.Lookup(name)
-		after, _ := s.head.Lookup(name)
-		return ok && before.ID == after.ID && slices.ContainsFunc(t.head.units, func(u *model.Unit) bool { return slices.Contains(u.Files, name) })
-	})
-}
-
-// isPointer reports whether git holds a Git LFS pointer in place of a file's contents.
-func (s *session) isPointer(file workspace.File) bool {
-	if !source.MayBePointer(file.Size) {
-		return false
-	}
-	data, _ := s.head.Read(file.Path) // the analyzer reports a file that cannot be read
-	return source.IsPointer(data)
 }
 
 func (t *task) itemsWhere(wanted func(*item) bool) (items []*item) {

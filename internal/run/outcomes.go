@@ -80,7 +80,7 @@ func (t *task) store(key string, outcome *model.Outcome) {
 		return // installing a header or a second try may mend it
 	}
 	t.session.outcomes.Store(key, outcome)
-	if outcome.Failure == nil && len(outcome.Findings)+len(outcome.Gaps) == 0 {
+	if outcome.Failure == nil && len(outcome.Findings)+len(outcome.Gaps)+len(outcome.Notices) == 0 {
 		storedOutcomes.StoreZero(t.session.cache, key)
 	} else {
 		storedOutcomes.Store(t.session.cache, key, *outcome)
@@ -155,7 +155,7 @@ func joinRuns(earlier *model.Outcome, later model.Outcome) model.Outcome {
 	if earlier == nil {
 		return later
 	}
-	joined := model.Outcome{Findings: slices.Clone(earlier.Findings), Failure: earlier.Failure, Gaps: earlier.Gaps}
+	joined := model.Outcome{Findings: slices.Clone(earlier.Findings), Failure: earlier.Failure, Gaps: earlier.Gaps, Notices: earlier.Notices}
 	for _, f := range later.Findings {
 		if !slices.ContainsFunc(earlier.Findings, func(known model.Finding) bool { return model.CompareFindings(&known, &f) == 0 }) {
 			joined.Findings = append(joined.Findings, f)

@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"runtime"
+	"slices"
 	"time"
 
 	"github.com/diffgate/diffgate/internal/cache"
@@ -69,6 +70,9 @@ func (o *Options) complete() error {
 	o.Timeout = cmp.Or(o.Timeout, 15*time.Minute)
 	if o.Policy.FailOn != model.FailNever && model.Severity(o.Policy.FailOn).Rank() == 0 {
 		return fmt.Errorf("cannot fail on %q: use error, warning, note or never", o.Policy.FailOn)
+	}
+	if !slices.Contains([]model.OnGap{"", model.OnGapAuto, model.OnGapAny, model.OnGapNever}, o.Policy.OnGap) {
+		return fmt.Errorf("on-gap cannot be %q: use auto, any or never", o.Policy.OnGap)
 	}
 	if o.Shard != (model.Shard{}) && (o.Shard.Index < 1 || o.Shard.Index > o.Shard.Count) {
 		return fmt.Errorf("there is no shard %s: shards count from 1/N to N/N", o.Shard)

@@ -46,6 +46,7 @@ type base struct {
 	changed []string // under both names, sorted
 	files   *diff.Files
 	added   *addedLines
+	tasks   []*task // once they have run
 }
 
 func openSession(ctx context.Context, options *Options) (_ *session, err error) {

@@ -15,14 +15,14 @@ const unitOverhead = 2000
 // chooseShare returns the shard's items, and a hash of the whole division. The
 // costliest item goes to the least loaded shard, and so on, by nothing that
 // differs between machines.
-func chooseShare(s model.Shard, tasks []*task, all bool) (mine map[*item]bool, division string) {
+func chooseShare(s model.Shard, tasks []*task, wanted func(*item) bool) (mine map[*item]bool, division string) {
 	type job struct {
 		*item
 		cost int64
 	}
 	var jobs []job
 	for _, t := range tasks {
-		for _, it := range t.itemsWhere(func(it *item) bool { return it.affected || all }) {
+		for _, it := range t.itemsWhere(wanted) {
 			j := job{item: it}
 			if it.head != nil {
 				j.cost += it.head.Cost + unitOverhead

@@ -37,6 +37,7 @@ type item struct {
 	base, head *model.Unit // nil on a side that lacks it
 	affected   bool
 	report     *judge.UnitReport // nil until it is analysed
+	outcome    *model.Outcome    // of the head, likewise
 }
 
 func (s *session) newTask(ctx context.Context, a *model.Analyzer, b *base) *task {
@@ -138,7 +139,20 @@ func (t *task) record(it *item, before, after *model.Outcome) {
 	if it.affected && after != nil && len(after.Findings) > 0 {
 		report.ChangedInputs = t.changedInputs(it)
 	}
-	it.report = report
+	if it.affected && after != nil {
+		report.Notices = after.Notices
+	}
+	report.Outside = !t.session.holdsJudged(it)
+	if unit := cmp.Or(it.head, it.base); unit != nil {
+		report.Speculative = unit.Speculative
+		// An ID may name a configuration too, or a folder whose subfolders are other units.
+		if _, isFile := t.head.pass.Tree.Lookup(it.id); isFile {
+			report.Source = it.id
+		} else if len(unit.Files) > 0 && strings.HasPrefix(it.id, unit.Files[0]) {
+			report.Source = unit.Files[0]
+		}
+	}
+	it.report, it.outcome = report, after
 }
 
 // locate keeps of an outcome the findings that lie in the repository's own files.
@@ -147,8 +161,11 @@ func (t *task) locate(tree *model.Tree, unit *model.Unit, outcome *model.Outcome
 		return nil
 	}
 	report := &judge.SideReport{Failure: outcome.Failure}
-	if outcome.Failure != nil && unit != nil {
-		report.Files = unit.Files
+	if unit != nil {
+		report.Held = unit.Files
+		if outcome.Failure != nil {
+			report.Files = unit.Files
+		}
 	}
 	for _, f := range outcome.Findings {
 		file, ok := tree.Lookup(f.Path)

@@ -1,6 +1,7 @@
 package workspace
 
 import (
+	"path"
 	"slices"
 	"strings"
 
@@ -33,6 +34,8 @@ func OmissionOf(t *Tree, name string) Omission {
 	}
 	if !scope.Vendored {
 		above, inVendor := cutFolder(name, "vendor")
+		// No vendored package lies directly in vendor/, so that is one called vendor.
+		inVendor = inVendor && (path.Ext(name) != ".go" || path.Dir(name) != above+"vendor")
 		switch {
 		case t.snapshot.InSubmodule(name), inVendor && t.snapshot.Entry(above+"vendor/modules.txt") != nil:
 			return Vendored

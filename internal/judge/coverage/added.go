@@ -1,4 +1,3 @@
-// Package coverage measures how much of a change the analyzers really read.
 package coverage
 
 import (

@@ -28,3 +28,8 @@ func Match(pattern, path string) bool { return doublestar.MatchUnvalidated(patte
 
 // Valid reports whether a pattern is well formed.
 func Valid(pattern string) bool { return doublestar.ValidatePattern(pattern) }
+
+// Escape returns the pattern that matches just one path.
+func Escape(path string) string {
+	return strings.NewReplacer("[", "[[]", "*", "[*]", "?", "[?]", "{", "[{]", "}", "[}]").Replace(path)
+}
