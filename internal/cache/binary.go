@@ -4,7 +4,10 @@ import (
 	"crypto/rand"
 	"io"
 	"os"
+	"runtime/debug"
+	"slices"
 	"strconv"
+	"strings"
 	"sync"
 )
 
@@ -27,3 +30,34 @@ var BinaryID = sync.OnceValue(func() string {
 	}
 	return NewKey("binary").Add("start", string(start)).Add("size", strconv.FormatInt(info.Size(), 10)).String()
 })
+
+// releaseID identifies the program to a shared cache. Where its source is known
+// exactly, a release's archive and what go install builds from it are one.
+func releaseID() string {
+	if info, ok := debug.ReadBuildInfo(); ok {
+		if id, ok := sourceID(info); ok {
+			return id
+		}
+	}
+	return BinaryID()
+}
+
+func sourceID(info *debug.BuildInfo) (id string, exact bool) {
+	version := info.Main.Version
+	if !strings.HasPrefix(version, "v") || strings.HasSuffix(version, "+dirty") {
+		return "", false
+	}
+	key := NewKey("source").Add("program", info.Path, version, info.GoVersion)
+	for _, module := range info.Deps {
+		if module.Replace != nil || module.Sum == "" {
+			return "", false
+		}
+		key.Add(module.Path, module.Sum)
+	}
+	for _, setting := range info.Settings {
+		if slices.Contains([]string{"GOOS", "GOARCH", "GOEXPERIMENT", "-tags"}, setting.Key) {
+			key.Add(setting.Key, setting.Value)
+		}
+	}
+	return key.String(), true
+}

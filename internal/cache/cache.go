@@ -1,5 +1,5 @@
 // Package cache is a folder of values by key that may be moved between
-// machines and shared by concurrent runs.
+// machines and shared by concurrent runs. An HTTP cache may stand behind it.
 //
 // An entry is a file named by the hash of its key, written under another name
 // and renamed. It starts with a checksum of key and value, so that a damaged
@@ -30,6 +30,7 @@ const touchInterval = time.Hour
 type Cache struct {
 	dir     string
 	salt    string
+	shared  *shared // may be nil
 	written atomic.Int64
 	failure atomic.Pointer[error]
 }
@@ -45,6 +46,26 @@ func (c *Cache) Load(key string) ([]byte, bool) {
 	if c == nil {
 		return nil, false
 	}
+	value, ok := c.loadLocal(key)
+	if c.shared == nil {
+		return value, ok
+	}
+	if !ok {
+		if value, ok = c.shared.load(key, false); !ok {
+			return nil, false
+		}
+		c.storeLocal(key, value)
+	}
+	c.shared.use(key, false)
+	return value, true
+}
+
+func (c *Cache) has(key string) bool {
+	_, err := os.Stat(c.path(key))
+	return err == nil
+}
+
+func (c *Cache) loadLocal(key string) ([]byte, bool) {
 	path := c.path(key)
 	info, err := os.Stat(path)
 	if err != nil || !info.Mode().IsRegular() {
@@ -65,6 +86,13 @@ func (c *Cache) Store(key string, value []byte) {
 	if c == nil {
 		return
 	}
+	c.storeLocal(key, value)
+	if c.shared != nil {
+		c.shared.use(key, true)
+	}
+}
+
+func (c *Cache) storeLocal(key string, value []byte) {
 	if err := c.write(c.path(key), io.MultiReader(bytes.NewReader(checksum(key, value)), bytes.NewReader(value))); err != nil {
 		c.failure.CompareAndSwap(nil, &err)
 		return

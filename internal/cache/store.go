@@ -72,4 +72,13 @@ func (t Table[T]) Memo(store Store, key string, compute func() (T, error)) (T, e
 	return value, err
 }
 
+// Prefetch is [Cache.Prefetch] for keys of the table.
+func (t Table[T]) Prefetch(c *Cache, keys []string) {
+	qualified := make([]string, len(keys))
+	for i, key := range keys {
+		qualified[i] = t.qualify(key)
+	}
+	c.Prefetch(qualified)
+}
+
 func (t Table[T]) qualify(key string) string { return string(t) + "\x00" + key }
