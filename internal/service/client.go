@@ -1,4 +1,5 @@
-// Package service sends results to diffgate-server.
+// Package service is the client of diffgate-server: it sends results, and
+// applies the service's triage to them.
 package service
 
 import (
@@ -25,6 +26,32 @@ type Run struct {
 	Repo        string // OWNER/NAME; if empty, that of the result's origin remote
 	Branch      string // if empty, the result's head ref
 	PullRequest int    // 0 if there is none
+	Name        string // of the job, among those of a matrix
+
+	Commit    string   // the one that was pushed, if the result's head is its test merge
+	Ancestors []string // the commit's first parents, the nearest first
+	Push      Push
+}
+
+// query returns the parameters of an upload.
+func (run *Run) query() url.Values {
+	query := url.Values{}
+	for name, value := range map[string]string{
+		"branch": run.Branch, "name": run.Name, "commit": run.Commit, "ancestors": strings.Join(run.Ancestors, ","),
+	} {
+		if value != "" {
+			query.Set(name, value)
+		}
+	}
+	for name, value := range map[string]int64{"pull_request": int64(run.PullRequest), "job": run.Push.Job, "attempt": run.Push.Attempt} {
+		if value != 0 {
+			query.Set(name, strconv.FormatInt(value, 10))
+		}
+	}
+	if !run.Push.Time.IsZero() {
+		query.Set("pushed_at", run.Push.Time.UTC().Format(time.RFC3339Nano))
+	}
+	return query
 }
 
 // A Receipt is the service's word that it has stored a run.
@@ -37,6 +64,8 @@ type Receipt struct {
 const (
 	attempts     = 4
 	longestPause = time.Minute
+
+	notOurAnswer = "the answer is not diffgate-server's: check the server's address"
 )
 
 // firstPause is the time before the second attempt. Tests shorten it.
@@ -54,11 +83,12 @@ func Upload(ctx context.Context, server, token string, run Run, result *diffgate
 	if token = strings.TrimSpace(token); token == "" {
 		return nil, errors.New("no token for the report service: set DIFFGATE_TOKEN to one from diffgate-server token create --scope write")
 	}
-	run.Repo = cmp.Or(run.Repo, repoOf(result.Repository))
-	address, err := endpoint(server, run)
+	address, err := repoAddress(server, cmp.Or(run.Repo, repoOf(result.Repository)))
 	if err != nil {
 		return nil, err
 	}
+	address = address.JoinPath("runs")
+	address.RawQuery = run.query().Encode()
 	var body bytes.Buffer
 	packer := gzip.NewWriter(&body)
 	if err := errors.Join(json.NewEncoder(packer).Encode(result), packer.Close()); err != nil {
@@ -94,28 +124,39 @@ func repoOf(address string) string {
 	return strings.Join(names[len(names)-2:], "/")
 }
 
-func endpoint(server string, run Run) (*url.URL, error) {
-	u, err := url.Parse(server)
-	if err != nil || u.Host == "" || u.Scheme != "http" && u.Scheme != "https" {
-		return nil, fmt.Errorf("the server's address %q is not of the form https://HOST[:PORT]", server)
+// CacheToken returns the token to show to a shared cache. The service's own
+// token goes only to an address of the service's form, not to any store.
+func CacheToken(address, cacheToken, serviceToken string) string {
+	if u, err := url.Parse(address); cacheToken == "" && err == nil {
+		if names := strings.Split(strings.Trim(u.Path, "/"), "/"); len(names) >= 3 && names[len(names)-3] == "cache" {
+			return serviceToken
+		}
 	}
-	if run.Repo == "" {
+	return cacheToken
+}
+
+// CheckServer returns an error if server cannot be the service's address.
+func CheckServer(server string) error {
+	if u, err := url.Parse(server); err != nil || u.Host == "" || u.Scheme != "http" && u.Scheme != "https" {
+		return fmt.Errorf("the server's address %q is not of the form https://HOST[:PORT]", server)
+	}
+	return nil
+}
+
+// repoAddress returns the address of a repository in the API.
+func repoAddress(server, repo string) (*url.URL, error) {
+	if err := CheckServer(server); err != nil {
+		return nil, err
+	}
+	if repo == "" {
 		return nil, errors.New("the result names no repository: pass --repo OWNER/NAME")
 	}
-	owner, name, _ := strings.Cut(run.Repo, "/")
+	owner, name, _ := strings.Cut(repo, "/")
 	if strings.Trim(owner, ".") == "" || strings.Trim(name, ".") == "" || strings.Contains(name, "/") {
-		return nil, fmt.Errorf("the repository %q is not of the form OWNER/NAME", run.Repo)
+		return nil, fmt.Errorf("the repository %q is not of the form OWNER/NAME", repo)
 	}
-	query := url.Values{}
-	if run.Branch != "" {
-		query.Set("branch", run.Branch)
-	}
-	if run.PullRequest != 0 {
-		query.Set("pull_request", strconv.Itoa(run.PullRequest))
-	}
-	u = u.JoinPath("api/v1/repos", url.PathEscape(owner), url.PathEscape(name), "runs")
-	u.RawQuery = query.Encode()
-	return u, nil
+	u, _ := url.Parse(server) // checked above
+	return u.JoinPath("api/v1/repos", url.PathEscape(owner), url.PathEscape(name)), nil
 }
 
 // A passingError is a failure that a later attempt may not meet.
@@ -153,7 +194,7 @@ func post(ctx context.Context, address *url.URL, token string, body []byte) (*Re
 		answer.Created = status == http.StatusCreated
 		return &answer.Receipt, nil
 	}
-	reason := cmp.Or(answer.Error, "the answer is not diffgate-server's: check the server's address")
+	reason := cmp.Or(answer.Error, notOurAnswer)
 	if location := response.Header.Get("Location"); location != "" {
 		reason = fmt.Sprintf("it redirects to %q: give the server's final address", location)
 	}
