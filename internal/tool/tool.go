@@ -32,16 +32,22 @@ var ErrKilled = errors.New("was killed")
 
 // Run runs the command. An exit status other than 0 is not an error.
 // A missing program gives an error that wraps [exec.ErrNotFound].
-func (c Command) Run(ctx context.Context) (Output, error) {
-	limited := ctx
+func (c Command) Run(ctx context.Context) (Output, error) { return c.run(ctx, MaxOutput) }
+
+func (c Command) run(ctx context.Context, outputLimit int) (Output, error) {
+	printing, stop := context.WithCancelCause(ctx)
+	defer stop(nil)
+	limited := printing
 	if c.Timeout > 0 {
 		var cancel context.CancelFunc
-		limited, cancel = context.WithTimeout(ctx, c.Timeout)
+		limited, cancel = context.WithTimeout(printing, c.Timeout)
 		defer cancel()
 	}
-	var stdout, stderr bytes.Buffer
+	stdout, stderr := &capture{limit: outputLimit, stop: stop}, &capture{limit: outputLimit, stop: stop}
+	defer stdout.discard()
+	defer stderr.discard()
 	cmd := exec.CommandContext(limited, c.Args[0], c.Args[1:]...)
-	cmd.Dir, cmd.Stdout, cmd.Stderr = c.Dir, &stdout, &stderr
+	cmd.Dir, cmd.Stdout, cmd.Stderr = c.Dir, stdout, stderr
 	cmd.Env = append(Environ(), c.Env...)
 	if c.Dir != "" {
 		cmd.Env = append(cmd.Env, "PWD="+c.Dir)
@@ -53,7 +59,13 @@ func (c Command) Run(ctx context.Context) (Output, error) {
 	cmd.WaitDelay = 5 * time.Second
 	err := runInGroup(cmd)
 
-	out := Output{Stdout: stdout.Bytes(), Stderr: stderr.Bytes(), ExitCode: cmd.ProcessState.ExitCode()}
+	out := Output{ExitCode: cmd.ProcessState.ExitCode()}
+	if ctx.Err() == nil && printing.Err() != nil {
+		return out, fmt.Errorf("%s %w", c.Args[0], context.Cause(printing))
+	}
+	var stdoutErr, stderrErr error
+	out.Stdout, stdoutErr = stdout.bytes()
+	out.Stderr, stderrErr = stderr.bytes()
 	switch {
 	case ctx.Err() != nil:
 		return out, ctx.Err()
@@ -64,7 +76,7 @@ func (c Command) Run(ctx context.Context) (Output, error) {
 	case !cmd.ProcessState.Exited():
 		return out, fmt.Errorf("%s %w (%s)", c.Args[0], ErrKilled, cmd.ProcessState)
 	}
-	return out, nil
+	return out, errors.Join(stdoutErr, stderrErr)
 }
 
 // String returns the command as a POSIX shell would take it.
