@@ -9,21 +9,20 @@ package command
 import (
 	"context"
 	"crypto/sha256"
-	"encoding/json"
 	"fmt"
 	"io"
-	"maps"
+	"io/fs"
 	"os"
 	"os/exec"
 	"path"
+	"path/filepath"
 	"regexp"
-	"slices"
 	"strings"
-	"sync"
 
 	"github.com/diffgate/diffgate/diffgate"
 	"github.com/diffgate/diffgate/internal/cache"
 	"github.com/diffgate/diffgate/internal/tool"
+	"github.com/diffgate/diffgate/internal/workspace"
 )
 
 // New returns the analyzer that the options define, or what is wrong with them.
@@ -33,8 +32,12 @@ func New(name string, options Options) (*diffgate.Analyzer, error) {
 	}
 	t := &linter{name: name, Options: options}
 	t.Dir = path.Clean(t.Dir)
+	// What a tool made of a line is not known. Without Covers it counts for its
+	// own files, but closes no other analyzer's gap.
+	analyzer := &diffgate.Analyzer{Name: name, Describe: t.rules.describe}
 	if t.HeadSARIF != "" {
-		return &diffgate.Analyzer{Name: name, Units: t.importedUnits, Analyze: reportImported, Describe: t.rules.describe}, nil
+		analyzer.Units, analyzer.Analyze, analyzer.ReadyMade = t.importedUnits, reportImported, true
+		return analyzer, nil
 	}
 	if t.ErrorPattern != "" {
 		var err error
@@ -45,104 +48,19 @@ func New(name string, options Options) (*diffgate.Analyzer, error) {
 	if t.ExitCodes == nil {
 		t.ExitCodes = []int{1}
 	}
-	return &diffgate.Analyzer{Name: name, Units: t.units, Tool: t.identify, Analyze: t.analyze, Describe: t.rules.describe}, nil
+	t.program, t.named = t.namedFiles()
+	analyzer.Units, analyzer.Tool, analyzer.Analyze, analyzer.IsConfig = t.units, t.identify, t.analyze, t.isConfig
+	return analyzer, nil
 }
 
 type linter struct {
 	Options
-	name       string
-	errorLine  *regexp.Regexp // nil without an ErrorPattern
-	rules      ruleBook
-	workspaces sync.Map // *diffgate.Tree to func() (string, error)
-}
-
-func (t *linter) units(_ context.Context, pass *diffgate.Pass) ([]*diffgate.Unit, error) {
-	t.rules.load(pass, t.rulesKey())
-	settings, err := json.Marshal(t.Options)
-	if err != nil {
-		return nil, err
-	}
-	shared := cache.NewKey("command").Add("options", string(settings))
-	config := t.configFiles(pass.Head)
-	for _, name := range slices.Sorted(maps.Keys(config)) {
-		shared.Add("config", name, config[name].ID)
-	}
-	for _, name := range t.Ignored {
-		file, _ := pass.Head.Lookup(name)
-		shared.Add("ignored", name, file.ID)
-	}
-
-	var judged []diffgate.File
-	var inputs []string
-	for _, file := range pass.Tree.Files() {
-		covered := matchesAny(t.Files, file.Path)
-		isInput := matchesAny(t.Inputs, file.Path)
-		isJudged := covered && !file.Link && pass.Tree.HoldsUnits(file.Path)
-		if isJudged {
-			judged = append(judged, file)
-		}
-		// A tool that runs once reads excluded and vendored files too.
-		if isInput || covered && !t.uses(oneFile) {
-			target, _ := pass.Tree.Lookup(file.Path)
-			shared.Add("input", file.Path, file.ID, target.ID)
-			inputs = append(inputs, file.Path)
-		}
-	}
-	if len(judged) == 0 {
-		if pass.Side == diffgate.SideHead {
-			pass.Noticef("%s judges no file: nothing matches %s", t.name, strings.Join(t.Files, ", "))
-		}
-		return nil, nil
-	}
-
-	common := shared.String()
-	if !t.uses(oneFile) {
-		unit := &diffgate.Unit{ID: t.name, Key: common, Files: inputs}
-		names := make([]string, len(judged))
-		for i, file := range judged {
-			names[i] = file.Path
-			unit.Cost += file.Size
-		}
-		unit.Key, unit.Data = cache.NewKey(common).Add("judged", names...).String(), names
-		return []*diffgate.Unit{unit}, nil
-	}
-	units := make([]*diffgate.Unit, len(judged))
-	for i, file := range judged {
-		units[i] = &diffgate.Unit{
-			ID:    file.Path,
-			Key:   cache.NewKey(common).Add("file", file.Path, file.ID).String(),
-			Files: append([]string{file.Path}, inputs...),
-			Cost:  file.Size,
-			Data:  []string{file.Path},
-		}
-	}
-	return units, nil
-}
-
-// configFiles returns a tree's files that are the tool or its settings: those
-// that Config matches, and those that the command names and does not judge.
-func (t *linter) configFiles(tree *diffgate.Tree) map[string]diffgate.File {
-	files := map[string]diffgate.File{}
-	add := func(name string) {
-		if file, ok := tree.Lookup(name); ok {
-			files[name] = file
-		}
-	}
-	for _, file := range tree.Files() {
-		if matchesAny(t.Config, file.Path) {
-			add(file.Path)
-		}
-	}
-	for i, word := range t.Command {
-		if i == 0 && !strings.Contains(word, "/") {
-			continue // found on PATH
-		}
-		name := path.Join(t.Dir, word[strings.LastIndex(word, "=")+1:])
-		if i == 0 || !matchesAny(t.Files, name) && !matchesAny(t.Inputs, name) {
-			add(name)
-		}
-	}
-	return files
+	name      string
+	program   string         // its path, if it is a file of the repository
+	named     []string       // the paths that the command may mean, program included
+	errorLine *regexp.Regexp // nil without an ErrorPattern
+	rules     ruleBook
+	copies    cache.Flights[*diffgate.Tree, *workspace.Dir]
 }
 
 func (t *linter) identify(ctx context.Context, pass *diffgate.Pass) (string, error) {
@@ -157,13 +75,17 @@ func (t *linter) identify(ctx context.Context, pass *diffgate.Pass) (string, err
 		}
 		return pass.Head.Scrub(string(out.Stdout) + string(out.Stderr)), nil
 	}
-	program := t.Command[0]
-	if strings.Contains(program, "/") && !path.IsAbs(program) {
+	if t.program != "" {
 		return "", nil // part of the repository, and so of the keys
 	}
+	program := t.Command[0]
 	found, err := exec.LookPath(program)
 	if err != nil {
-		return "", fmt.Errorf("%s needs the program %q, which is not on PATH; install it, or correct the command", t.name, program)
+		return "", &diffgate.Failure{
+			Kind:    diffgate.FailureMissingTool,
+			Message: fmt.Sprintf("%s needs the program %q, which is not on PATH", t.name, program),
+			Remedy:  "install it, or correct the command",
+		}
 	}
 	file, err := os.Open(found)
 	if err != nil {
@@ -176,17 +98,45 @@ func (t *linter) identify(ctx context.Context, pass *diffgate.Pass) (string, err
 }
 
 func (t *linter) analyze(ctx context.Context, pass *diffgate.Pass, units []*diffgate.Unit) error {
-	once, _ := t.workspaces.LoadOrStore(pass.Tree, sync.OnceValues(func() (string, error) { return t.layOut(ctx, pass) }))
-	root, err := once.(func() (string, error))()
+	dir, err := t.copies.Do(pass.Tree, func() (*workspace.Dir, error) { return t.layOut(ctx, pass) })
 	if err != nil {
-		return fmt.Errorf("cannot copy the tree for %s: %w", t.name, err)
+		return err
 	}
 	defer t.rules.store(pass, t.rulesKey())
 	return pass.Each(ctx, units, func(unit *diffgate.Unit) diffgate.Outcome {
-		return t.run(ctx, pass, root, unit.Data.([]string))
+		return t.run(ctx, pass, dir, unit.Data.([]string))
 	})
 }
 
-func (t *linter) rulesKey() string {
-	return cache.NewKey("command rules").Add(t.name, t.Command...).String()
+// layOut copies a side, with links to the ignored files that the tool needs.
+func (t *linter) layOut(ctx context.Context, pass *diffgate.Pass) (*workspace.Dir, error) {
+	dir, err := workspace.Private(ctx, pass.Tree)
+	if err != nil {
+		return nil, err
+	}
+	work, err := os.OpenRoot(pass.Head.Root())
+	if err != nil {
+		return nil, err
+	}
+	defer work.Close()
+	for _, name := range t.Ignored {
+		name = path.Clean(name)
+		if _, err := fs.Stat(work.FS(), name); err != nil {
+			return nil, broken(fmt.Sprintf("%q, listed under ignored, is not in the repository", name), "install or generate it first")
+		}
+		if _, err := os.Lstat(filepath.Join(dir.Path, name)); err == nil {
+			continue // git does not ignore it after all
+		}
+		if err := dir.Link(name); err != nil {
+			return nil, err
+		}
+	}
+	return dir, nil
+}
+
+func (t *linter) rulesKey() string { return t.name + "\x00" + strings.Join(t.Command, "\x00") }
+
+// broken returns a failure that a setting may cure.
+func broken(message, remedy string) *diffgate.Failure {
+	return &diffgate.Failure{Kind: diffgate.FailureBroken, Message: message, Remedy: remedy}
 }

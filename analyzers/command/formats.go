@@ -14,22 +14,14 @@ import (
 	"github.com/diffgate/diffgate/sarif"
 )
 
-// maxReport is the size of the largest report that is read.
-const maxReport = 512 << 20
-
-var errTooLarge = fmt.Errorf("it is larger than %d MiB; leave out generated code or noisy rules", maxReport>>20)
-
 // A parser reads a report from a tool's output streams, the likeliest first.
-type parser func(streams []string) (*sarif.Report, error)
+type parser func(streams []string) (*sarif.Log, error)
 
 var parsers = map[string]parser{"sarif": parseSARIF, "checkstyle": parseCheckstyle, "lines": parseLines}
 
-func parse(format string, streams [][]byte) (*sarif.Report, error) {
+func parse(format string, streams [][]byte) (*sarif.Log, error) {
 	texts := make([]string, len(streams))
 	for i, stream := range streams {
-		if len(stream) > maxReport {
-			return nil, errTooLarge
-		}
 		texts[i] = plainText(stream)
 	}
 	return parsers[format](texts)
@@ -57,12 +49,12 @@ func document(streams []string, open, end string) (string, bool) {
 	return "", false
 }
 
-func parseSARIF(streams []string) (*sarif.Report, error) {
+func parseSARIF(streams []string) (*sarif.Log, error) {
 	text, ok := document(streams, "{", "}")
 	if !ok {
 		return nil, errors.New("there is no SARIF in it")
 	}
-	return sarif.Read([]byte(text))
+	return sarif.Parse(text)
 }
 
 type checkstyle struct {
@@ -80,12 +72,12 @@ type checkstyle struct {
 	} `xml:"file"`
 }
 
-func parseCheckstyle(streams []string) (*sarif.Report, error) {
+func parseCheckstyle(streams []string) (*sarif.Log, error) {
 	text, ok := document(streams, "<", ">")
 	if !ok {
 		return nil, errors.New("there is no XML in it")
 	}
-	report := &sarif.Report{}
+	report := &sarif.Log{}
 	decoder := xml.NewDecoder(strings.NewReader(text))
 	// The text is UTF-8 by now, whatever it declares.
 	decoder.CharsetReader = func(_ string, input io.Reader) (io.Reader, error) { return input, nil }
@@ -103,10 +95,8 @@ func parseCheckstyle(streams []string) (*sarif.Report, error) {
 			}
 			for _, e := range file.Errors {
 				if e.Severity != "ignore" {
-					report.Findings = append(report.Findings, diffgate.Finding{
-						Rule: e.Source, Severity: severityOf(e.Severity), Message: e.Message,
-						Path: file.Name, Line: number(e.Line), Column: number(e.Column),
-					})
+					at := sarif.Location{Path: file.Name, Region: sarif.Region{Line: number(e.Line), Column: number(e.Column)}, Message: e.Message}
+					report.Results = append(report.Results, sarif.Result{Location: at, Rule: e.Source, Severity: severityOf(e.Severity)})
 				}
 			}
 		}
@@ -123,40 +113,46 @@ var (
 
 // parseLines reads "file:line:column: message" and ignores other lines, such as
 // quoted source and totals.
-func parseLines(streams []string) (*sarif.Report, error) {
-	report := &sarif.Report{}
+func parseLines(streams []string) (*sarif.Log, error) {
+	report := &sarif.Log{}
 	for _, text := range streams {
 		for line := range strings.Lines(text) {
+			if !strings.Contains(line, ":") {
+				continue
+			}
 			parts := placedLine.FindStringSubmatch(strings.TrimSuffix(line, "\n"))
-			if parts == nil && !strings.HasSuffix(line, "\n") && len(report.Findings) > 0 && strings.Contains(line, ":") {
+			if parts == nil && !strings.HasSuffix(line, "\n") && len(report.Results) > 0 {
 				return nil, fmt.Errorf("it is cut off at %q", shorten(line))
 			}
 			if parts == nil || parts[3] != "" && timeOfDay.MatchString(parts[1]) {
 				continue
 			}
-			finding := diffgate.Finding{Path: parts[1], Line: number(parts[2]), Column: number(parts[3])}
+			var finding sarif.Result
+			finding.Path, finding.Region = parts[1], sarif.Region{Line: number(parts[2]), Column: number(parts[3]), Unit: sarif.Bytes}
 			level := splitMessage(parts[4], &finding)
 			// A compiler's note without a rule explains the finding before it.
-			if last := len(report.Findings) - 1; level == "note" && finding.Rule == "" && last >= 0 {
-				report.Findings[last].Trace = append(report.Findings[last].Trace,
-					diffgate.Step{Path: finding.Path, Line: finding.Line, Column: finding.Column, Message: finding.Message})
+			if last := len(report.Results) - 1; level == "note" && finding.Rule == "" && last >= 0 {
+				report.Results[last].Trace = append(report.Results[last].Trace, finding.Location)
 				continue
 			}
-			report.Findings = append(report.Findings, finding)
+			report.Results = append(report.Results, finding)
 		}
 	}
-	if len(report.Findings) == 0 && otherFormat.MatchString(streams[0]) {
+	if len(report.Results) == 0 && otherFormat.MatchString(streams[0][:min(len(streams[0]), maxSniffed)]) {
 		return nil, errors.New(`it does not have the form "file:line:column: message"`)
 	}
 	return report, nil
 }
+
+// maxSniffed is how much of an output without findings is searched for another format.
+const maxSniffed = 1 << 20
 
 // otherFormat matches JSON, XML, and findings that are placed in another way.
 var otherFormat = regexp.MustCompile(`^\s*(?:\{\s*"|\[\s*\{|<[?a-z])|(?m:^\s+\d+:\d+\s|^In .* line \d+:$|^\S+\.\w+\(\d+(?:,\d+)?\):)`)
 
 // splitMessage fills in a finding's severity, rule and message, and returns
 // the word that gave the severity.
-func splitMessage(text string, finding *diffgate.Finding) (level string) {
+func splitMessage(text string, finding *sarif.Result) (level string) {
 	if word := severityWord.FindStringSubmatch(text); word != nil {
 		level, text = strings.ToLower(word[1]), text[len(word[0]):]
 	}

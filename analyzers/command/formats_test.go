@@ -6,6 +6,8 @@ import (
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
+
+	"github.com/diffgate/diffgate/internal/model"
 )
 
 const (
@@ -48,8 +50,8 @@ func TestFormats(t *testing.T) {
 			t.Fatalf("%s: %v", test.format, err)
 		}
 		var got []string
-		for _, f := range report.Findings {
-			got = append(got, fmt.Sprintf("%s %s %s|%s|%d", f.Position(), f.Severity, f.Rule, f.Message, len(f.Trace)))
+		for _, f := range report.Results {
+			got = append(got, fmt.Sprintf("%s %s %s|%s|%d", model.Position(f.Path, f.Region.Line, f.Region.Column), f.Severity, f.Rule, f.Message, len(f.Trace)))
 		}
 		if diff := cmp.Diff(test.want, got); diff != "" {
 			t.Errorf("%s (-want +got):\n%s", test.format, diff)

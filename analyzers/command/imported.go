@@ -11,6 +11,8 @@ import (
 
 	"github.com/diffgate/diffgate/diffgate"
 	"github.com/diffgate/diffgate/internal/cache"
+	"github.com/diffgate/diffgate/internal/text/decode"
+	"github.com/diffgate/diffgate/internal/tool"
 	"github.com/diffgate/diffgate/sarif"
 )
 
@@ -20,16 +22,13 @@ func (t *linter) importedUnits(_ context.Context, pass *diffgate.Pass) ([]*diffg
 	if pass.Side != diffgate.SideHead {
 		name = t.BaseSARIF
 	}
-	var outcome diffgate.Outcome
-	if name == "" {
-		outcome.Failure = &diffgate.Failure{Kind: diffgate.FailureSkipped, Message: "there is no base-sarif"}
-	} else if findings, err := t.importFile(pass, name); err != nil {
-		outcome.Failure = &diffgate.Failure{Kind: diffgate.FailureBroken, Message: fmt.Sprintf("cannot use %s: %v", name, err)}
-		if remedied, ok := errors.AsType[*remediable](err); ok {
-			outcome.Failure.Remedy = remedied.remedy
+	outcome := diffgate.Outcome{Failure: &diffgate.Failure{Kind: diffgate.FailureSkipped, Message: "there is no base-sarif"}}
+	if name != "" {
+		var err error
+		if outcome, err = t.importFile(pass, name); err != nil {
+			outcome.Failure = diffgate.FailureOf(err)
+			outcome.Failure.Message = fmt.Sprintf("cannot use %s: %s", name, outcome.Failure.Message)
 		}
-	} else {
-		outcome.Findings = findings
 	}
 
 	encoded, err := json.Marshal(outcome)
@@ -39,6 +38,9 @@ func (t *linter) importedUnits(_ context.Context, pass *diffgate.Pass) ([]*diffg
 	unit := &diffgate.Unit{ID: t.name, Data: outcome}
 	for _, finding := range outcome.Findings {
 		unit.Files = append(unit.Files, finding.Path)
+	}
+	for _, gap := range outcome.Gaps {
+		unit.Files = append(unit.Files, gap.Path)
 	}
 	slices.Sort(unit.Files)
 	unit.Files = slices.Compact(unit.Files)
@@ -55,30 +57,27 @@ func reportImported(_ context.Context, pass *diffgate.Pass, units []*diffgate.Un
 	return nil
 }
 
-func (t *linter) importFile(pass *diffgate.Pass, name string) ([]diffgate.Finding, error) {
-	data, err := readInside(pass.Head.Root(), name)
+func (t *linter) importFile(pass *diffgate.Pass, name string) (diffgate.Outcome, error) {
+	data, err := readReport(pass.Head.Root(), name)
 	if errors.Is(err, fs.ErrNotExist) {
-		return nil, &remediable{errors.New("it does not exist"), "run the tool that writes it before diffgate"}
+		return diffgate.Outcome{}, broken("it does not exist", "run the tool that writes it before diffgate")
 	} else if err != nil {
-		return nil, err
+		return diffgate.Outcome{}, err
 	}
-	report, err := sarif.Read(data)
+	log, err := sarif.Parse(decode.Text(data))
 	if err != nil {
-		return nil, err
+		return diffgate.Outcome{}, err
 	}
-	t.rules.add(report.Rules)
-	places := newPlacer(pass.Tree, pass.Head.Root(), t.Dir)
-	places.countsCharacters = true
-	findings, err := places.placeAll(report.Findings, t.name)
-	if dropped := len(report.Findings) - len(findings); err == nil && dropped > 0 && pass.Side == diffgate.SideHead {
-		pass.Noticef("%s: left out %d of its findings, which lie in no file of the repository", name, dropped)
-	}
-	return findings, err
+	t.rules.add(log.Rules)
+	places := &placer{tree: pass.Tree, tool: t.name, dir: t.Dir}
+	return places.outcome(log, nil)
 }
 
-// readInside reads a file of the work tree, and follows no link out of it.
-func readInside(repository, name string) ([]byte, error) {
-	root, err := os.OpenRoot(repository)
+const remedyTooLarge = "leave out generated code or noisy rules"
+
+// readReport reads a file in a folder, and follows no link out of it.
+func readReport(dir, name string) ([]byte, error) {
+	root, err := os.OpenRoot(dir)
 	if err != nil {
 		return nil, err
 	}
@@ -89,8 +88,8 @@ func readInside(repository, name string) ([]byte, error) {
 		return nil, err
 	case !info.Mode().IsRegular():
 		return nil, errors.New("it is not a file")
-	case info.Size() > maxReport:
-		return nil, errTooLarge
+	case info.Size() > tool.MaxOutput:
+		return nil, broken(fmt.Sprintf("the report is larger than %d MiB", tool.MaxOutput>>20), remedyTooLarge)
 	}
 	return root.ReadFile(name)
 }

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/bmatcuk/doublestar/v4"
+	"github.com/diffgate/diffgate/internal/text/glob"
 )
 
 // Options define a tool: either a Command with its Files and Format, or the
@@ -69,7 +69,7 @@ func (o *Options) uses(placeholder string) bool {
 
 func (o *Options) validate() error {
 	for _, pattern := range slices.Concat(o.Files, o.Inputs, o.Config) {
-		if !doublestar.ValidatePattern(pattern) || strings.HasPrefix(pattern, "/") || strings.HasPrefix(pattern, "./") {
+		if !glob.Valid(pattern) || strings.HasPrefix(pattern, "/") || strings.HasPrefix(pattern, "./") {
 			return fmt.Errorf(`%q is not a pattern; write one like "scripts/**/*.sh"`, pattern)
 		}
 	}
@@ -120,5 +120,5 @@ func isFlagName(word string) bool {
 }
 
 func matchesAny(patterns []string, name string) bool {
-	return slices.ContainsFunc(patterns, func(pattern string) bool { return doublestar.MatchUnvalidated(pattern, name) })
+	return slices.ContainsFunc(patterns, func(pattern string) bool { return glob.Match(pattern, name) })
 }

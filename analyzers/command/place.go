@@ -3,109 +3,153 @@ package command
 import (
 	"cmp"
 	"fmt"
-	"maps"
 	"net/url"
 	"path"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"github.com/diffgate/diffgate/diffgate"
-	"github.com/diffgate/diffgate/internal/text/decode"
+	"github.com/diffgate/diffgate/internal/workspace"
+	"github.com/diffgate/diffgate/sarif"
 )
 
-// A placer turns the places that a tool printed into those of a tree. It only
-// ever asks the tree, so no path in a report can reach a file outside it.
+// A placer turns a tool's report into an outcome in a tree.
 type placer struct {
-	tree             *diffgate.Tree
-	roots            []string // absolute folders that stand for the tree, each with a last slash
-	dir              string   // where relative paths start
-	fallback         string   // the file of a finding that names none
-	countsCharacters bool     // columns are not in bytes yet
+	tree     *diffgate.Tree
+	tool     string // its name
+	dir      string // where relative paths start
+	root     string // the private copy in which the tool ran, if it did
+	fallback string // the file of a result that names none
 
-	linesOf string // the file that lines holds
-	lines   []string
+	paths   *workspace.Paths
+	sources map[string]*source
 }
 
-func newPlacer(tree *diffgate.Tree, root, dir string) *placer {
-	return &placer{tree: tree, dir: dir, roots: []string{filepath.ToSlash(root) + "/", filepath.ToSlash(tree.Root()) + "/"}}
+// outcome leaves out the results that lie outside the tree, with a notice. But
+// it refuses a report whose paths do not fit the tree: that would pass every change.
+func (p *placer) outcome(log *sarif.Log, judged []string) (diffgate.Outcome, error) {
+	p.findRoots(log.Results)
+	var outcome diffgate.Outcome
+	var outside []sarif.Result
+	for _, result := range log.Results {
+		if finding, ok := p.finding(result); ok {
+			outcome.Findings = append(outcome.Findings, finding)
+			continue
+		}
+		// Not "nofile:0", "<command-line>" or an excluded file.
+		name, inside := p.relative(result.Path)
+		if inside && (result.Region.Line > 0 || result.Region.ByOffset) && name[0] != '<' && p.tree.HoldsUnits(name) {
+			return diffgate.Outcome{}, broken(fmt.Sprintf("the report names %q, which is no file of the tree", name),
+				"if the report's paths start in a subfolder, name it as the tool's dir; a ready-made report must be of this very commit")
+		}
+		outside = append(outside, result)
+	}
+	if len(outside) > 0 {
+		example := fmt.Sprintf("one is %q in %s", shorten(p.paths.Scrub(outside[0].Message)), cmp.Or(p.paths.Scrub(outside[0].Path), "no file"))
+		if len(outcome.Findings) == 0 {
+			return diffgate.Outcome{}, fmt.Errorf("none of the report's findings lies in the repository; %s", example)
+		}
+		outcome.Notices = []string{fmt.Sprintf("%s: left out %d of its findings, which lie in no file of the repository; %s", p.tool, len(outside), example)}
+	}
+	p.addTroubles(&outcome, log.Troubles, judged)
+	return outcome, nil
 }
 
-// placeAll drops findings that lie outside the tree, but refuses a report
-// whose paths do not fit it: that would pass every change.
-func (p *placer) placeAll(findings []diffgate.Finding, defaultRule string) ([]diffgate.Finding, error) {
-	p.guessRoot(findings)
-	slices.SortStableFunc(findings, func(a, b diffgate.Finding) int { return cmp.Compare(a.Path, b.Path) })
-	var placed []diffgate.Finding
-	for _, finding := range findings {
-		printed := finding.Path
-		finding.Rule, finding.Message = cmp.Or(finding.Rule, defaultRule), p.scrub(finding.Message)
-		if p.place(&finding) {
-			placed = append(placed, finding)
-		} else if name, inside := p.relative(printed); inside && finding.Line > 0 && name[0] != '<' && p.tree.HoldsUnits(name) {
-			// Not "nofile:0", "<command-line>" or an excluded file.
-			return nil, &remediable{
-				fmt.Errorf("the report names %q, which is no file of the tree", name),
-				"if the report's paths start in a subfolder, name it as the tool's dir; a ready-made report must be of this very commit",
+// findRoots looks for the tree's place on another machine, unless some
+// absolute path shows that the tool saw it here.
+func (p *placer) findRoots(results []sarif.Result) {
+	var roots, printed []string
+	if p.root != "" {
+		roots = append(roots, p.root)
+	}
+	p.paths = workspace.NewPaths(p.tree, roots...)
+	for _, result := range results {
+		if !workspace.IsAbs(filepath.ToSlash(result.Path)) {
+			continue
+		}
+		if _, inside := p.paths.Rel(result.Path); inside {
+			return
+		}
+		printed = append(printed, result.Path)
+	}
+	if former := workspace.FormerRoot(p.tree, printed); former != "" {
+		p.paths = workspace.NewPaths(p.tree, append(roots, former)...)
+	}
+}
+
+func (p *placer) finding(result sarif.Result) (f diffgate.Finding, ok bool) {
+	f = diffgate.Finding{Rule: cmp.Or(result.Rule, p.tool), Severity: result.Severity, Message: p.paths.Scrub(result.Message)}
+	for _, step := range result.Trace {
+		if name, ok := p.find(step.Path); ok {
+			if at := p.span(name, step.Region); at.line > 0 {
+				f.Trace = append(f.Trace, diffgate.Step{Path: name, Line: at.line, Column: at.column, Message: p.paths.Scrub(step.Message)})
 			}
 		}
 	}
-	if len(placed) == 0 && len(findings) > 0 {
-		last := findings[len(findings)-1]
-		return nil, fmt.Errorf("none of the report's findings lies in the repository; one is %q in %s",
-			shorten(last.Message), cmp.Or(last.Path, "no file"))
-	}
-	return placed, nil
-}
+	f.Fixes = p.fixes(result.Fixes)
 
-func (p *placer) place(f *diffgate.Finding) bool {
-	var trace []diffgate.Step
-	for _, step := range f.Trace {
-		if name, ok := p.find(step.Path); ok && step.Line > 0 {
-			trace = append(trace, diffgate.Step{Path: name, Line: step.Line, Column: max(step.Column, 0), Message: p.scrub(step.Message)})
+	if f.Path, ok = p.find(result.Path); !ok && result.Path == "" {
+		f.Path, ok = p.fallback, p.fallback != ""
+	}
+	if !ok {
+		if len(f.Trace) == 0 {
+			return f, false
 		}
-	}
-	f.Trace = trace
-
-	name, ok := p.find(f.Path)
-	switch {
-	case ok:
-		f.Path = name
-	case f.Path == "" && p.fallback != "":
-		f.Path = p.fallback
-	case len(trace) > 0:
 		// The defect shows in a library, and the repository's code led there.
-		last := trace[len(trace)-1]
-		f.Path, f.Line, f.Column, f.EndLine, f.EndColumn = last.Path, last.Line, last.Column, 0, 0
-	default:
-		return false
+		last := f.Trace[len(f.Trace)-1]
+		f.Path, f.Line, f.Column = last.Path, last.Line, last.Column
+		return f, true
 	}
-	f.Line = max(f.Line, 1)
-	f.Column, f.EndColumn = p.byteColumn(f.Path, f.Line, f.Column), p.byteColumn(f.Path, f.EndLine, f.EndColumn)
-	if f.EndLine < f.Line || f.EndLine == f.Line && f.EndColumn <= f.Column {
-		f.EndLine, f.EndColumn = 0, 0
+	at := p.span(f.Path, result.Region)
+	f.Line, f.Column = max(at.line, 1), at.column
+	if at.endLine > f.Line || at.endLine == f.Line && at.endColumn > f.Column {
+		f.EndLine, f.EndColumn = at.endLine, at.endColumn
 	}
-	return true
+	return f, true
 }
 
-func (p *placer) byteColumn(name string, line, column int) int {
-	if column <= 1 || !p.countsCharacters {
-		return max(column, 0)
-	}
-	if p.linesOf != name {
-		data, _ := p.tree.Read(name) // without the text the column stays as it is
-		p.linesOf, p.lines = name, strings.Split(decode.Text(data), "\n")
-	}
-	if line < 1 || line > len(p.lines) {
-		return column
-	}
-	text := p.lines[line-1]
-	for offset := range text {
-		if column--; column == 0 {
-			return offset + 1
+// fixes keeps those whose every edit lies in a text file of the tree.
+func (p *placer) fixes(suggested []sarif.Fix) (fixes []diffgate.Fix) {
+	for _, suggestion := range suggested {
+		fix := diffgate.Fix{Message: cmp.Or(p.paths.Scrub(suggestion.Message), "Apply the fix that "+p.tool+" suggests")}
+		for _, replacement := range suggestion.Replacements {
+			name, ok := p.find(replacement.Path)
+			if !ok {
+				break
+			}
+			at, ok := p.source(name).editSpan(replacement.Region)
+			if !ok {
+				break
+			}
+			fix.Edits = append(fix.Edits, diffgate.Edit{
+				Path: name, Line: at.line, Column: at.column, EndLine: at.endLine, EndColumn: at.endColumn,
+				Text: strings.ReplaceAll(replacement.Text, "\r\n", "\n"),
+			})
+		}
+		if len(fix.Edits) == len(suggestion.Replacements) {
+			fixes = append(fixes, fix)
 		}
 	}
-	return len(text) + 1
+	return fixes
+}
+
+func (p *placer) span(name string, r sarif.Region) span {
+	if !r.ByOffset && (r.Unit == sarif.Bytes || r.Column <= 1 && r.EndColumn <= 1) {
+		return span{r.Line, max(r.Column, 0), r.EndLine, max(r.EndColumn, 0)} // the file need not be read
+	}
+	return p.source(name).span(r)
+}
+
+func (p *placer) source(name string) *source {
+	const mostKept = 64
+	if p.sources[name] == nil {
+		if p.sources == nil || len(p.sources) == mostKept {
+			p.sources = map[string]*source{}
+		}
+		data, _ := p.tree.Read(name) // without the text a column stays as it is
+		p.sources[name] = newSource(data)
+	}
+	return p.sources[name]
 }
 
 // relative returns a printed path as one from the root, if it lies below it.
@@ -113,17 +157,19 @@ func (p *placer) relative(printed string) (string, bool) {
 	if printed == "" {
 		return "", false
 	}
-	name := filepath.ToSlash(printed)
-	if !isAbsolute(name) {
-		name = path.Join(p.dir, name)
-		return name, filepath.IsLocal(name)
+	if printed = filepath.ToSlash(printed); !workspace.IsAbs(printed) {
+		printed = path.Join(filepath.ToSlash(p.root), p.dir, printed)
 	}
-	for _, root := range p.roots {
-		if rest, ok := strings.CutPrefix(path.Clean(name), root); ok {
-			return rest, true
-		}
+	if name, inside := p.paths.Rel(printed); inside || p.root == "" {
+		return name, inside
 	}
-	return "", false
+	// A tool with a cache of its own repeats the paths of the copy in which it
+	// first saw the same code, and all copies have one name.
+	_, rest, inCopy := strings.Cut(printed, "/"+filepath.Base(p.root)+"/")
+	if !inCopy {
+		return "", false
+	}
+	return p.paths.Find(rest)
 }
 
 func (p *placer) find(printed string) (string, bool) {
@@ -131,57 +177,13 @@ func (p *placer) find(printed string) (string, bool) {
 	if !inside {
 		return "", false
 	}
-	file, ok := p.tree.Lookup(name)
-	if !ok {
-		// Some tools escape their URIs twice.
-		if unescaped, err := url.PathUnescape(name); err == nil && filepath.IsLocal(unescaped) {
-			file, ok = p.tree.Lookup(unescaped)
-		}
+	if name, ok := p.paths.Find(name); ok {
+		return name, true
 	}
-	return file.Path, ok
-}
-
-// guessRoot finds where the tree lay for a tool that ran on another machine or
-// in a container: the folder below which the most absolute paths exist.
-func (p *placer) guessRoot(findings []diffgate.Finding) {
-	names := map[string]bool{}
-	for _, finding := range findings {
-		if name := filepath.ToSlash(finding.Path); isAbsolute(name) {
-			if _, inside := p.relative(name); inside {
-				return
-			}
-			names[path.Clean(name)] = true
-		}
+	// Some tools escape their URIs twice.
+	unescaped, err := url.PathUnescape(name)
+	if err != nil {
+		return "", false
 	}
-	votes := map[string]int{}
-	for name := range names {
-		for i, c := range name {
-			if c != '/' {
-				continue
-			}
-			if _, ok := p.tree.Lookup(name[i+1:]); ok {
-				votes[name[:i+1]]++
-			}
-		}
-	}
-	if len(votes) > 0 {
-		// Of equals, the shortest folder explains the most of each path.
-		p.roots = append(p.roots, slices.MaxFunc(slices.Collect(maps.Keys(votes)), func(a, b string) int {
-			return cmp.Or(cmp.Compare(votes[a], votes[b]), cmp.Compare(len(b), len(a)), cmp.Compare(b, a))
-		}))
-	}
-}
-
-// isAbsolute also knows the paths of other systems than this one.
-func isAbsolute(name string) bool {
-	return path.IsAbs(name) || len(name) > 2 && name[1:3] == ":/"
-}
-
-func (p *placer) scrub(text string) string {
-	for _, root := range p.roots {
-		if root != "/" {
-			text = strings.ReplaceAll(text, root, "")
-		}
-	}
-	return text
+	return p.paths.Find(unescaped)
 }

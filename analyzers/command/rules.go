@@ -1,11 +1,11 @@
 package command
 
 import (
-	"encoding/json"
 	"maps"
 	"sync"
 
 	"github.com/diffgate/diffgate/diffgate"
+	"github.com/diffgate/diffgate/internal/cache"
 )
 
 // A ruleBook collects the descriptions of rules that a tool's reports carry.
@@ -34,9 +34,11 @@ func (b *ruleBook) describe(id string) diffgate.Rule {
 	return rule
 }
 
+const storedRules = cache.Table[map[string]diffgate.Rule]("command rules")
+
 func (b *ruleBook) load(pass *diffgate.Pass, key string) {
-	stored := map[string]diffgate.Rule{}
-	if data, ok := pass.Load(key); !ok || json.Unmarshal(data, &stored) != nil || stored == nil {
+	stored, _ := storedRules.Load(pass, key)
+	if stored == nil {
 		return
 	}
 	b.mu.Lock()
@@ -48,7 +50,7 @@ func (b *ruleBook) load(pass *diffgate.Pass, key string) {
 func (b *ruleBook) store(pass *diffgate.Pass, key string) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	if data, err := json.Marshal(b.rules); err == nil && len(b.rules) > 0 {
-		pass.Store(key, data)
+	if len(b.rules) > 0 {
+		storedRules.Store(pass, key, b.rules)
 	}
 }

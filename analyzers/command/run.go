@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -15,51 +16,35 @@ import (
 	"github.com/diffgate/diffgate/diffgate"
 	"github.com/diffgate/diffgate/internal/text/decode"
 	"github.com/diffgate/diffgate/internal/tool"
+	"github.com/diffgate/diffgate/internal/workspace"
 	"github.com/diffgate/diffgate/sarif"
 )
 
-// run runs the tool on some files of the copy at root.
-func (t *linter) run(ctx context.Context, pass *diffgate.Pass, root string, files []string) diffgate.Outcome {
-	places := newPlacer(pass.Tree, root, t.Dir)
+// run runs the tool on some files, which are sorted, of a private copy.
+func (t *linter) run(ctx context.Context, pass *diffgate.Pass, dir *workspace.Dir, files []string) diffgate.Outcome {
+	places := &placer{tree: pass.Tree, tool: t.name, dir: t.Dir, root: dir.Path}
 	if t.uses(oneFile) {
 		places.fallback = files[0]
 	}
-	places.countsCharacters = t.Format != "lines"
-
-	report, err := t.execute(ctx, pass, root, files)
-	var findings []diffgate.Finding
+	var outcome diffgate.Outcome
+	log, err := t.execute(ctx, pass, dir.Path, files)
 	if err == nil {
-		t.rules.add(report.Rules)
-		findings, err = places.placeAll(report.Findings, t.name)
+		t.rules.add(log.Rules)
+		outcome, err = places.outcome(log, files)
 	}
 	if err == nil {
-		return diffgate.Outcome{Findings: findings}
+		return outcome
 	}
-	failure := &diffgate.Failure{
-		Kind:    diffgate.FailureBroken,
-		Path:    places.fallback,
-		Message: places.scrub(err.Error()),
-		Command: tool.Quote(t.expand(files, "report")...),
-	}
+	failure := diffgate.FailureOf(err)
+	failure.Path, failure.Message = places.fallback, dir.Scrub(failure.Message)
+	failure.Command = tool.Quote(t.expand(files, "report")...)
 	if t.Dir != "." {
 		failure.Command = "cd " + tool.Quote(t.Dir) + " && " + failure.Command
-	}
-	if errors.Is(err, tool.ErrKilled) {
-		failure.Kind = diffgate.FailureKilled
-	}
-	if remedied, ok := errors.AsType[*remediable](err); ok {
-		failure.Remedy = remedied.remedy
 	}
 	return diffgate.Outcome{Failure: failure}
 }
 
-// A remediable is an error that a setting may cure.
-type remediable struct {
-	error
-	remedy string
-}
-
-func (t *linter) execute(ctx context.Context, pass *diffgate.Pass, root string, files []string) (*sarif.Report, error) {
+func (t *linter) execute(ctx context.Context, pass *diffgate.Pass, root string, files []string) (*sarif.Log, error) {
 	var output string
 	if t.uses(outputFile) {
 		dir, err := pass.TempDir()
@@ -70,45 +55,46 @@ func (t *linter) execute(ctx context.Context, pass *diffgate.Pass, root string, 
 		output = filepath.Join(dir, "report")
 	}
 	out, err := tool.Command{Args: t.expand(files, output), Dir: filepath.Join(root, t.Dir), Timeout: pass.Timeout}.Run(ctx)
-	if err != nil {
+	if errors.Is(err, tool.ErrTooMuchOutput) {
+		return nil, broken(err.Error(), remedyTooLarge)
+	} else if err != nil {
 		return nil, err
 	}
 	ended := fmt.Sprintf("%s exited with status %d", t.Command[0], out.ExitCode)
 	if crashLine.Match(out.Stderr) {
 		return nil, fmt.Errorf("%s crashed: %s", t.Command[0], firstError(out))
 	}
-	for line := range strings.SplitSeq(plainText(out.Stderr), "\n") {
-		if t.errorLine != nil && t.errorLine.MatchString(line) {
-			return nil, fmt.Errorf("%s failed: %s", t.Command[0], shorten(line))
+	if t.errorLine != nil {
+		for line := range strings.SplitSeq(plainText(out.Stderr), "\n") {
+			if t.errorLine.MatchString(line) {
+				return nil, fmt.Errorf("%s failed: %s", t.Command[0], shorten(line))
+			}
 		}
 	}
 	if out.ExitCode != 0 && !slices.Contains(t.ExitCodes, out.ExitCode) {
-		return nil, &remediable{
-			fmt.Errorf("%s: %s", ended, firstError(out)),
-			fmt.Sprintf("if that status only means that it found something, add %d to the tool's exit-codes", out.ExitCode),
-		}
+		return nil, broken(ended+": "+firstError(out),
+			fmt.Sprintf("if that status only means that it found something, add %d to the tool's exit-codes", out.ExitCode))
 	}
 	streams := [][]byte{out.Stdout, out.Stderr}
 	if output != "" {
-		written, err := os.ReadFile(output)
-		if err != nil {
+		written, err := readReport(filepath.Split(output))
+		if errors.Is(err, fs.ErrNotExist) {
 			return nil, fmt.Errorf("%s and wrote no report: %s", ended, firstError(out))
+		} else if err != nil {
+			return nil, err
 		}
 		streams = [][]byte{written}
 	}
-	report, err := parse(t.Format, streams)
+	log, err := parse(t.Format, streams)
 	switch {
 	case err != nil && len(bytes.TrimSpace(out.Stderr)) > 0:
 		return nil, fmt.Errorf("%s, and its report is unusable (%w): %s", ended, err, firstError(out))
 	case err != nil:
-		return nil, &remediable{
-			fmt.Errorf("%s, and its report is unusable: %w", ended, err),
-			"check that the command prints the format " + t.Format,
-		}
-	case out.ExitCode != 0 && len(report.Findings) == 0:
+		return nil, broken(fmt.Sprintf("%s, and its report is unusable: %v", ended, err), "check that the command prints the format "+t.Format)
+	case out.ExitCode != 0 && len(log.Results) == 0:
 		return nil, fmt.Errorf("%s and reported no finding: %s", ended, firstError(out))
 	}
-	return report, nil
+	return log, nil
 }
 
 // expand fills in the command's placeholders.
@@ -165,4 +151,10 @@ func shorten(line string) string {
 
 var colour = regexp.MustCompile("\x1b\\[[0-9;]*[mK]")
 
-func plainText(output []byte) string { return colour.ReplaceAllString(decode.Text(output), "") }
+func plainText(output []byte) string {
+	text := decode.Text(output)
+	if !strings.Contains(text, "\x1b") {
+		return text // a long report is spared a copy
+	}
+	return colour.ReplaceAllString(text, "")
+}
