@@ -19,6 +19,16 @@ type Work = run.Work
 // result; an error means that there is no result at all.
 func Check(ctx context.Context, options Options) (*Result, error) { return run.Check(ctx, options) }
 
+// A Repair is the verified fixes of a change, ready to be written.
+type Repair = run.Repair
+
+// A RepairedFile is a file of the work tree, as it is and as it should be.
+type RepairedFile = run.RepairedFile
+
+// FindFixes finds the verified fixes of the new findings, and with All of the
+// existing ones too. It writes nothing.
+func FindFixes(ctx context.Context, options Options) (*Repair, error) { return run.Fix(ctx, options) }
+
 // Plan shows visit the work of each analyzer, without doing it. The work is
 // valid only during the call.
 func Plan(ctx context.Context, options Options, visit func(Work)) error {

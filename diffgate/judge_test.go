@@ -103,10 +103,10 @@ func TestCauses(t *testing.T) {
 		base, head files
 		want       diffgate.Cause
 	}{
-		{files{"a.src": "ok\n"}, files{"a.src": "ok\nbad(1)\n"}, diffgate.Cause{Path: "a.src", Line: 2, Kind: diffgate.CauseLine}},
-		{files{"a.src": "x\nf() {\n" + far + "risky(1)\n}\n"}, files{"a.src": "x\nf() {\nstrict\n" + far + "risky(1)\n}\ny\n"}, diffgate.Cause{Path: "a.src", Line: 3, Kind: diffgate.CauseFunction}},
-		{files{"a.src": far + "risky(1)\n"}, files{"a.src": "x\n" + far + "risky(1)\nb\nstrict\n"}, diffgate.Cause{Path: "a.src", Line: 8, Kind: diffgate.CauseFile}},
-		{files{"a.src": "use h.h\nrisky(SIZE)\n", "h.h": far}, files{"a.src": "use h.h\nrisky(SIZE)\nx\n", "h.h": "y\n" + far + "strict SIZE\n"}, diffgate.Cause{Path: "h.h", Line: 7, Kind: diffgate.CauseDependency}},
+		{files{"a.src": "ok\n"}, files{"a.src": "ok\nbad(1)\n"}, diffgate.Cause{Path: "a.src", Line: 2, Kind: diffgate.CauseLine, Proven: true}},
+		{files{"a.src": "x\nf() {\n" + far + "risky(1)\n}\n"}, files{"a.src": "x\nf() {\nstrict\n" + far + "risky(1)\n}\ny\n"}, diffgate.Cause{Path: "a.src", Line: 3, Kind: diffgate.CauseFunction, Proven: true}},
+		{files{"a.src": far + "risky(1)\n"}, files{"a.src": "x\n" + far + "risky(1)\nb\nstrict\n"}, diffgate.Cause{Path: "a.src", Line: 8, Kind: diffgate.CauseFile, Proven: true}},
+		{files{"a.src": "use h.h\nrisky(SIZE)\n", "h.h": far}, files{"a.src": "use h.h\nrisky(SIZE)\nx\n", "h.h": "y\n" + far + "strict SIZE\n"}, diffgate.Cause{Path: "h.h", Line: 7, Kind: diffgate.CauseDependency, Proven: true}},
 	} {
 		result := check(t, testkit.NewChange(t, test.base, test.head), diffgate.Options{})
 		cause := result.Findings[0].Cause

@@ -61,6 +61,9 @@ type (
 	// An Edit replaces the text from one place of the head up to another.
 	Edit = model.Edit
 
+	// A Replacement is some whole lines of the head and what a fix makes of them.
+	Replacement = model.Replacement
+
 	// A Triage is a person's decision that a finding does not fail the gate.
 	Triage = model.Triage
 

@@ -76,7 +76,8 @@ func listedRules(ctx context.Context, analyzer *diffgate.Analyzer) (ids []string
 	}
 	rules, _ := analyzer.Rules(ctx) // the run itself reports bad settings
 	for _, rule := range rules {
-		ids = append(ids, rule.ID)
+		linter, _, _ := strings.Cut(rule.ID, "/")
+		ids = append(ids, slices.Compact([]string{rule.ID, linter})...)
 	}
 	return ids
 }

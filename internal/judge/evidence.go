@@ -20,7 +20,11 @@ type Evidence struct {
 	Paths   []string // to which the verdict is limited
 	Notices []string
 
-	Comparisons []*Comparison // one for each base
+	Comparisons []*Comparison    // one for each base
+	Proofs      map[string]Proof // by the ID of a Case
+
+	folded *pairing
+	shown  []*defect // of folded
 }
 
 // A Comparison is the evidence against one base.
@@ -102,6 +106,15 @@ func (r *UnitReport) on(side model.Side) *SideReport {
 // AllFindings returns the unit's findings on both sides.
 func (r *UnitReport) AllFindings() []model.Finding {
 	return slices.Concat(r.Base.findings(), r.Head.findings())
+}
+
+// FailureOnlyAtBase returns the base's failure unless the head's is the same.
+func (r *UnitReport) FailureOnlyAtBase() *model.Failure {
+	before, after := r.Base.failure(), r.Head.failure()
+	if before != nil && after != nil && failureAsFinding(r, before).Rule == failureAsFinding(r, after).Rule {
+		return nil
+	}
+	return before
 }
 
 func (r *SideReport) findings() []model.Finding {

@@ -11,7 +11,6 @@ import (
 	"iter"
 	"slices"
 
-	"github.com/diffgate/diffgate/internal/judge/cause"
 	"github.com/diffgate/diffgate/internal/judge/diff"
 	"github.com/diffgate/diffgate/internal/judge/excerpt"
 	"github.com/diffgate/diffgate/internal/judge/fingerprint"
@@ -22,29 +21,21 @@ import (
 
 // Judge fills in the result from the evidence.
 func (e *Evidence) Judge(ctx context.Context, r *model.Result) error {
-	p, err := e.Comparisons[0].pair(ctx, &e.Policy)
+	p, shown, err := e.findings(ctx)
 	if err != nil {
 		return err
 	}
-	for _, c := range e.Comparisons[1:] {
-		other, err := c.pair(ctx, &e.Policy)
-		if err != nil {
-			return err
-		}
-		p.excuseWhatIsOldIn(other)
-	}
-	shown := slices.DeleteFunc(p.foldDuplicates(), func(d *defect) bool { return !InPaths(e.Paths, d.Path) })
 	r.Coverage = p.coverage(&e.Policy)
-	if err := p.files.Load(ctx, p.filesToShow(shown)); err != nil {
+	if err := p.files.Load(ctx, p.filesToShow(shown, e.Proofs, r.Coverage.Gaps)); err != nil {
 		return err
 	}
 	if err := p.identify(); err != nil {
 		return err
 	}
 	for _, d := range shown {
-		r.Findings = append(r.Findings, p.finding(d))
+		r.Findings = append(r.Findings, p.finding(d, e.Proofs[idOf(&d.Finding)]))
 	}
-	r.Rules, r.Excerpts = p.rulesOf(r.Findings), excerpt.Around(p.files, r.Findings)
+	r.Rules, r.Excerpts = p.rulesOf(r.Findings), excerpt.Around(p.files, r.Findings, r.Coverage.Gaps)
 	r.FailOn, r.Units, r.Notices = e.Policy.FailOn, e.Counts(), slices.Clone(e.Notices)
 	for _, report := range p.Reports {
 		r.Notices = append(r.Notices, report.Notices...)
@@ -56,7 +47,8 @@ func (e *Evidence) Judge(ctx context.Context, r *model.Result) error {
 		r.Notices = append(r.Notices, "no analyzer found anything to read in this repository: diffgate doctor says what would run")
 	}
 	for _, t := range p.Tallies {
-		if r.Analyzers = append(r.Analyzers, t.Analyzer); t.Variant != "" {
+		r.Analyzers = append(r.Analyzers, t.Analyzer)
+		if t.Variant != "" {
 			r.Variants = append(r.Variants, t.Variant)
 		}
 	}
@@ -66,6 +58,24 @@ func (e *Evidence) Judge(ctx context.Context, r *model.Result) error {
 	r.Verdict = model.VerdictOf(r)
 	r.Complete = e.All && len(e.Paths) == 0 && !isPartial && r.Verdict != model.VerdictError
 	return nil
+}
+
+// findings pairs against every base and returns what the result lists.
+// It does so once, since folding changes the defects.
+func (e *Evidence) findings(ctx context.Context) (*pairing, []*defect, error) {
+	p, err := e.Comparisons[0].pair(ctx, &e.Policy)
+	if err != nil || p == e.folded {
+		return p, e.shown, err
+	}
+	for _, c := range e.Comparisons[1:] {
+		other, err := c.pair(ctx, &e.Policy)
+		if err != nil {
+			return nil, nil, err
+		}
+		p.excuseWhatIsOldIn(other)
+	}
+	e.folded, e.shown = p, slices.DeleteFunc(p.foldDuplicates(), func(d *defect) bool { return !InPaths(e.Paths, d.Path) })
+	return p, e.shown, nil
 }
 
 // excuseWhatIsOldIn keeps as new only what is new against another base too.
@@ -81,86 +91,36 @@ func (p *pairing) excuseWhatIsOldIn(other *pairing) {
 	}
 }
 
-// foldDuplicates makes one finding of a defect that two rules report, and
-// returns the findings to show: new, fixed, then existing.
-func (p *pairing) foldDuplicates() (shown []*defect) {
-	for _, side := range sides {
-		for onLine := range runsOf(p.defects[side], func(d *defect) model.Place { return model.Place{Path: d.Path, Line: d.Line} }) {
-			for _, d := range p.foldLine(onLine) {
-				if !d.isFailure && (side == model.SideHead || d.State == model.StateFixed) {
-					shown = append(shown, d)
-				}
-			}
-		}
-	}
-	order := []model.State{model.StateNew, model.StateFixed, model.StateExisting}
-	slices.SortStableFunc(shown, func(a, b *defect) int { return slices.Index(order, a.State) - slices.Index(order, b.State) })
-	return shown
-}
-
-func (p *pairing) foldLine(onLine []*defect) []*defect {
-	kept := slices.Clone(onLine)
-	for _, d := range onLine {
-		if len(p.Rules[d.QualifiedRule()].YieldsTo) == 0 {
-			continue
-		}
-		var winner *defect
-		distance := func(other *defect) int { return max(other.Column-d.Column, d.Column-other.Column) }
-		for _, other := range kept {
-			if other != d && p.foldsInto(d, other) && (winner == nil || distance(other) < distance(winner)) {
-				winner = other
-			}
-		}
-		if winner == nil {
-			continue
-		}
-		kept = slices.DeleteFunc(kept, func(other *defect) bool { return other == d })
-		winner.Also = sets.Sorted(slices.Concat(winner.Also, d.Also, []string{d.QualifiedRule()}))
-		winner.reporters = append(winner.reporters, d.reporters...)
-		if d.Severity.Rank() > winner.Severity.Rank() {
-			winner.Severity = d.Severity
-		}
-		if d.State == model.StateExisting { // under one name the defect is on both sides
-			winner.State = model.StateExisting
-		}
-	}
-	return kept
-}
-
-// foldsInto reports whether d yields to other, or to a rule folded into it
-// before. A second finding of d's rule on the line is a second defect.
-func (p *pairing) foldsInto(d, other *defect) bool {
-	yieldsTo := p.Rules[d.QualifiedRule()].YieldsTo
-	return !slices.Contains(other.Also, d.QualifiedRule()) &&
-		(p.yields(d, other) || slices.ContainsFunc(other.Also, func(name string) bool { return slices.Contains(yieldsTo, name) }))
-}
-
-// filesToShow lists the files that the findings' causes and traces may lie in.
-func (p *pairing) filesToShow(shown []*defect) (wanted []diff.Name) {
+// filesToShow lists the files that traces, causes, fixes and gaps may lie in.
+func (p *pairing) filesToShow(shown []*defect, proofs map[string]Proof, gaps []model.Gap) (wanted []diff.Name) {
 	for _, d := range shown {
 		for _, step := range d.Trace {
 			wanted = append(wanted, diff.Name{Side: d.side, Path: step.Path})
 		}
 		if d.State == model.StateNew {
-			for _, name := range p.changedInputs(d) {
+			proof := proofs[idOf(&d.Finding)]
+			for _, name := range slices.Concat(p.changedInputs(d), proof.files()) {
 				wanted = append(wanted, p.files.Either(name))
 			}
 		}
+	}
+	for _, gap := range excerpt.Shown(gaps) {
+		wanted = append(wanted, diff.InHead(gap.Path))
 	}
 	return wanted
 }
 
 // finding returns a defect as the result shows it.
-func (p *pairing) finding(d *defect) model.Finding {
+func (p *pairing) finding(d *defect, proof Proof) model.Finding {
 	f := d.Finding
 	for _, report := range d.reporters {
 		if report.Variant != "" {
 			f.Variants = append(f.Variants, report.Variant)
 		}
 	}
-	f.Variants = sets.Sorted(f.Variants)
+	f.Variants, f.Fixes = sets.Sorted(f.Variants), nil
 	if f.State == model.StateNew {
-		f.Cause = cause.Guess(p.files, &d.Finding, p.changedInputs(d))
+		f.Cause, f.Fixes = p.causeOf(d, proof), proof.Fixes
 	}
 	if was := d.twin; was != nil && f.State == model.StateExisting && (was.Fingerprint != f.Fingerprint || was.Line != f.Line) {
 		f.Previous = &model.Previous{Path: was.Path, Line: was.Line, Fingerprint: was.Fingerprint}

@@ -118,6 +118,11 @@ func (e *Evidence) hasError() bool {
 
 func join(parts []*Evidence) *Evidence {
 	whole := parts[0]
+	proofs := map[string]Proof{}
+	for _, e := range parts {
+		maps.Copy(proofs, e.Proofs)
+	}
+	whole.Proofs = proofs
 	for _, e := range parts[1:] {
 		whole.All = whole.All && e.All
 		whole.Notices = append(whole.Notices, e.Notices...)

@@ -30,7 +30,7 @@ type part struct {
 // Pack returns the evidence as the part of a result that [Merge] reads.
 func (e *Evidence) Pack() (json.RawMessage, error) {
 	for _, c := range e.Comparisons {
-		if err := c.keepTexts(); err != nil {
+		if err := c.keepTexts(e.Proofs); err != nil {
 			return nil, err
 		}
 	}
@@ -47,10 +47,16 @@ func (e *Evidence) Pack() (json.RawMessage, error) {
 }
 
 // keepTexts reads every file that this evidence could make a judge ask for.
-func (c *Comparison) keepTexts() error {
+func (c *Comparison) keepTexts(proofs map[string]Proof) error {
 	files := c.files
 	var wanted []diff.Name
 	changed := append(c.buildFiles(), c.Sources...)
+	for _, file := range c.Code {
+		changed = append(changed, file.Path)
+	}
+	for _, proof := range proofs {
+		changed = append(changed, proof.files()...)
+	}
 	for _, report := range c.Reports {
 		changed = append(changed, report.ChangedInputs...)
 		for _, side := range sides {

@@ -38,7 +38,7 @@ func (p *pairing) problems(policy *model.Policy, gaps []model.Gap) (problems []m
 		case side == model.SideBase && (report.Head == nil || failure.Kind == model.FailureSkipped):
 			continue
 		case failure.Kind == model.FailureSkipped:
-			if report.Affected {
+			if report.Affected && !p.isHeldByAnother(report) {
 				unanalyzed = append(unanalyzed, cmp.Or(failure.Path, report.Unit))
 			}
 			continue
@@ -100,6 +100,13 @@ func (p *pairing) blocks(report *UnitReport, problem *model.Problem, kind model.
 		return true, joinRemedies(allow, allowGap(policy))
 	}
 	return false, ""
+}
+
+// isHeldByAnother reports whether another analyzer did read a unit's file.
+func (p *pairing) isHeldByAnother(report *UnitReport) bool {
+	return report.Source != "" && slices.ContainsFunc(p.Reports, func(other *UnitReport) bool {
+		return other.Source == report.Source && other.Analyzer != report.Analyzer && other.Head != nil && other.Head.Failure == nil
+	})
 }
 
 // usualRemedy is for a blocking failure whose analyzer names none.

@@ -13,21 +13,29 @@ import (
 // comment suppresses, under any of their names.
 func (p *pairing) dropSilenced(side model.Side, policy *model.Policy) {
 	p.dropDisputed(side)
-	var kept []*defect
-	for inFile := range runsOf(p.defects[side], func(d *defect) string { return d.Path }) {
-		text := p.files.Get(diff.Name{Side: side, Path: inFile[0].Path}).On(side)
-		isGenerated, directives := !policy.ReportGenerated && text.IsGenerated(), text.Directives()
-		for onLine := range runsOf(inFile, func(d *defect) int { return d.Line }) {
-			suppressed := slices.DeleteFunc(slices.Clone(onLine), func(d *defect) bool { return !p.isSuppressed(d, directives.For(d.Line)) })
-			for _, d := range onLine {
-				covers := func(other *defect) bool { return other == d || p.yields(d, other) || p.yields(other, d) }
-				if d.isFailure || !isGenerated && !slices.ContainsFunc(suppressed, covers) {
-					kept = append(kept, d)
-				}
+	silenced := map[*defect]bool{}
+	silence := func(group []*defect, isSuppressed map[*defect]bool, canBeOne func(a, b *defect) bool) {
+		for _, named := range slices.DeleteFunc(slices.Clone(group), func(d *defect) bool { return !isSuppressed[d] }) {
+			for _, d := range group {
+				silenced[d] = silenced[d] || d == named || (p.yields(d, named) || p.yields(named, d)) && canBeOne(d, named)
 			}
 		}
 	}
-	p.defects[side] = kept
+	for inFile := range runsOf(p.defects[side], func(d *defect) string { return d.Path }) {
+		text := p.files.Get(diff.Name{Side: side, Path: inFile[0].Path}).On(side)
+		isGenerated, directives := !policy.ReportGenerated && text.IsGenerated(), text.Directives()
+		isSuppressed := map[*defect]bool{}
+		for _, d := range inFile {
+			isSuppressed[d], silenced[d] = p.isSuppressed(d, directives.For(d.Line)), isGenerated && !d.Generated
+		}
+		for onLine := range runsOf(inFile, func(d *defect) int { return d.Line }) {
+			silence(onLine, isSuppressed, func(_, _ *defect) bool { return true })
+		}
+		for _, inFunction := range p.pathEndsByFunction(inFile) {
+			silence(inFunction, isSuppressed, endOnePath)
+		}
+	}
+	p.defects[side] = slices.DeleteFunc(p.defects[side], func(d *defect) bool { return silenced[d] && !d.isFailure })
 }
 
 func (p *pairing) isSuppressed(d *defect, directives []source.Directive) bool {
@@ -43,9 +51,4 @@ func (p *pairing) isSuppressed(d *defect, directives []source.Directive) bool {
 		}
 	}
 	return false
-}
-
-// yields reports whether two defects on one line are one, named as the second.
-func (p *pairing) yields(d, other *defect) bool {
-	return slices.Contains(p.Rules[d.QualifiedRule()].YieldsTo, other.QualifiedRule())
 }

@@ -79,3 +79,41 @@ func (r *Result) excerpt(side Side, path string) *Excerpt {
 	}
 	return &r.Excerpts[i]
 }
+
+// Hunk returns the changed rows at a place of a cause: all of a deleted file
+// for line 0. Where a long hunk was cut, the next row has Gap set.
+func (r *Result) Hunk(place Place) []Row {
+	excerpt := r.excerpt(SideHead, place.Path)
+	if excerpt == nil {
+		return nil
+	}
+	at := slices.IndexFunc(excerpt.Rows, func(row Row) bool { return row.New == place.Line })
+	if at < 0 || place.Line == 0 && slices.ContainsFunc(excerpt.Rows, func(row Row) bool { return row.New != 0 }) {
+		return nil
+	}
+	from, to := HunkAt(excerpt.Rows, at)
+	return excerpt.Rows[from:to]
+}
+
+// HunkAt returns the range of changed rows at a cause's row. That row is an
+// added one, or else follows a deletion or, at a file's end, precedes one.
+func HunkAt(rows []Row, at int) (from, to int) {
+	isChanged := func(i int) bool { return i >= 0 && i < len(rows) && (rows[i].Old == 0 || rows[i].New == 0) }
+	switch {
+	case isChanged(at):
+	case isChanged(at - 1):
+		at--
+	default:
+		at++
+	}
+	if !isChanged(at) {
+		return 0, 0
+	}
+	for from = at; isChanged(from - 1); {
+		from--
+	}
+	for to = at; isChanged(to); {
+		to++
+	}
+	return from, to
+}

@@ -38,6 +38,10 @@ type Finding struct {
 	// makes certain is new.
 	Possible bool `json:"possible,omitempty"`
 
+	// Generated asks that the finding count even in a generated file, because
+	// the analyzer's own configuration says so.
+	Generated bool `json:"generated,omitempty"`
+
 	// Fixes are alternative repairs, the best first.
 	Fixes []Fix `json:"fixes,omitempty"`
 

@@ -124,7 +124,7 @@ func (t *task) analyze(ctx context.Context, pass *model.Pass, toolID string, uni
 	if len(units) == 0 {
 		return outcomes
 	}
-	t.session.advance(0, len(units))
+	t.advance(0, len(units))
 	var mu sync.Mutex
 	model.ServicesOf(pass).Report = func(unit *model.Unit, outcome model.Outcome) {
 		outcome.Failure = blameMachine(outcome.Failure)
@@ -138,7 +138,7 @@ func (t *task) analyze(ctx context.Context, pass *model.Pass, toolID string, uni
 		mu.Lock()
 		defer mu.Unlock()
 		outcomes[unit] = &outcome
-		t.session.advance(1, 0)
+		t.advance(1, 0)
 	}
 	err := model.Guard(pass, func() error { return t.analyzer.Analyze(ctx, pass, slices.Clone(units)) })
 	err = cmp.Or[error](err, &model.Failure{Kind: model.FailureCrashed, Message: "the analyzer gave no answer"})
@@ -148,6 +148,13 @@ func (t *task) analyze(ctx context.Context, pass *model.Pass, toolID string, uni
 		}
 	}
 	return outcomes
+}
+
+// advance moves the progress count, which ends with the verdict.
+func (t *task) advance(done, total int) {
+	if !t.isTrial {
+		t.session.advance(done, total)
+	}
 }
 
 // joinRuns keeps what any run of a unit found.

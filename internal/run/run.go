@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/diffgate/diffgate/internal/cache"
+	"github.com/diffgate/diffgate/internal/judge"
 	"github.com/diffgate/diffgate/internal/model"
 )
 
@@ -67,6 +68,7 @@ func (o *Options) complete() error {
 	o.Policy.FailOn = cmp.Or(o.Policy.FailOn, model.FailOn(model.SeverityWarning))
 	o.CacheLimit = cmp.Or(o.CacheLimit, cache.DefaultLimit)
 	o.Jobs = cmp.Or(max(o.Jobs, 0), runtime.GOMAXPROCS(0))
+	o.ProofTime = cmp.Or(o.ProofTime, defaultProofTime)
 	o.Timeout = cmp.Or(o.Timeout, 15*time.Minute)
 	if o.Policy.FailOn != model.FailNever && model.Severity(o.Policy.FailOn).Rank() == 0 {
 		return fmt.Errorf("cannot fail on %q: use error, warning, note or never", o.Policy.FailOn)
@@ -102,13 +104,24 @@ func Check(ctx context.Context, options Options) (*model.Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	result := s.describe(ctx, e.Comparisons[0].Sources)
-	if options.Shard == (model.Shard{}) {
-		done := s.time("pairing")
-		err = e.Judge(ctx, result)
-		done()
-	} else {
-		result.FailOn, result.Units = e.Policy.FailOn, e.Counts()
+	result, err := s.judge(ctx, e)
+	if err != nil {
+		return nil, err
+	}
+	for pair := range e.Comparisons[0].Pairs() {
+		s.logf("paired %s", pair)
+	}
+	// A run that could not judge has more pressing things to say.
+	var cases []*judge.Case
+	if result.Verdict != model.VerdictError {
+		cases, err = s.openCases(ctx, e)
+	}
+	if len(cases) > 0 && err == nil {
+		if s.Judged != nil && result.Verdict != "" {
+			s.Judged(result)
+		}
+		s.prove(ctx, e, cases)
+		result, err = s.judge(ctx, e)
 	}
 	if err == nil && (options.Mergeable || options.Shard != model.Shard{}) {
 		result.Part, err = e.Pack()
@@ -116,8 +129,20 @@ func Check(ctx context.Context, options Options) (*model.Result, error) {
 	if err = cmp.Or(ctx.Err(), err); err != nil {
 		return nil, err
 	}
-	model.FillLists(result)
 	return result, nil
+}
+
+// judge returns the result of the evidence, which for a shard has no verdict.
+func (s *session) judge(ctx context.Context, e *judge.Evidence) (_ *model.Result, err error) {
+	result := s.describe(ctx, e.Comparisons[0].Sources)
+	if s.Shard == (model.Shard{}) {
+		defer s.time("pairing")()
+		err = e.Judge(ctx, result)
+	} else {
+		result.FailOn, result.Units = e.Policy.FailOn, e.Counts()
+	}
+	model.FillLists(result)
+	return result, err
 }
 
 // Work is what one analyzer would do in a check.

@@ -121,7 +121,12 @@ func (s *session) readTrees(ctx context.Context) error {
 	if err := reading.Wait(); err != nil {
 		return err
 	}
+	return s.findChanges(ctx)
+}
+
+func (s *session) findChanges(ctx context.Context) error {
 	for _, b := range s.bases {
+		*b = base{tree: b.tree}
 		var err error
 		if b.changes, err = git.Changes(ctx, workspace.SnapshotOf(b.tree), workspace.SnapshotOf(s.head)); err != nil {
 			return err

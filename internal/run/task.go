@@ -23,6 +23,7 @@ type task struct {
 	base, head *taskSide
 	items      []*item // by ID
 	tally      *judge.Tally
+	isTrial    bool // its base is a tree derived from the head
 }
 
 type taskSide struct {
@@ -68,22 +69,26 @@ func (t *task) String() string {
 // list finds the units of both sides and which of them the change affects.
 func (t *task) list(ctx context.Context) {
 	defer t.session.time(fmt.Sprintf("%s: listing the units", t))()
-	listSide := func(side *taskSide) {
-		side.err = model.Guard(side.pass, func() (err error) {
-			side.units, err = t.analyzer.Units(ctx, side.pass)
-			return err
-		})
-		if side.err != nil {
-			side.units = nil
-		}
-	}
 	// The head goes first: it may run the build whose files both sides need.
-	listSide(t.head)
+	t.listSide(ctx, t.head)
 	if t.head.err != nil {
 		return
 	}
-	listSide(t.base)
+	t.listSide(ctx, t.base)
+	t.matchUnits()
+}
 
+func (t *task) listSide(ctx context.Context, side *taskSide) {
+	side.err = model.Guard(side.pass, func() (err error) {
+		side.units, err = t.analyzer.Units(ctx, side.pass)
+		return err
+	})
+	if side.err != nil {
+		side.units = nil
+	}
+}
+
+func (t *task) matchUnits() {
 	items := map[string]*item{}
 	for _, unit := range t.head.units {
 		items[unit.ID] = &item{id: unit.ID, head: unit}
@@ -107,10 +112,12 @@ func (t *task) run(ctx context.Context, items []*item, why string) {
 	if len(items) == 0 {
 		return
 	}
-	defer t.session.time(fmt.Sprintf("%s: analysis", t))()
+	if !t.isTrial {
+		defer t.session.time(fmt.Sprintf("%s: analysis", t))()
+	}
 	var baseUnits, headUnits []*model.Unit
 	for _, it := range items {
-		if t.session.Logf != nil {
+		if t.session.Logf != nil && !t.isTrial {
 			t.session.logf("%s: %s: %s", t, it.id, t.explain(it, why))
 		}
 		if it.head != nil {

@@ -3,10 +3,12 @@ package excerpt
 
 import (
 	"cmp"
+	"maps"
 	"slices"
-	"sort"
 
+	"github.com/diffgate/diffgate/internal/judge/cause"
 	"github.com/diffgate/diffgate/internal/judge/diff"
+	"github.com/diffgate/diffgate/internal/judge/source"
 	"github.com/diffgate/diffgate/internal/model"
 	"github.com/diffgate/diffgate/internal/text/clip"
 )
@@ -14,96 +16,180 @@ import (
 // How many rows an excerpt keeps on either side of a place.
 const (
 	findingRadius = 4
+	hunkRadius    = 2
 	stepRadius    = 1
-	causeRadius   = 22 // at most: it ends two rows past the hunk
-
-	maxRowLength = 500
 )
 
-// Around returns the rows around findings, their traces and their causes.
-func Around(files *diff.Files, findings []model.Finding) (excerpts []model.Excerpt) {
-	type radii map[model.Side]map[int]int // by line
-	wanted := map[*diff.File]radii{}
-	want := func(side model.Side, name string, line, radius int) {
-		f := files.Get(diff.Name{Side: side, Path: name})
-		if f == nil || line <= 0 {
-			return
-		}
-		if wanted[f] == nil {
-			wanted[f] = radii{model.SideBase: {}, model.SideHead: {}}
-		}
-		wanted[f][side][line] = max(wanted[f][side][line], radius)
-	}
+// The limits that keep a result small.
+const (
+	maxRowLength = 500
+
+	wholeHunk  = 40 // rows; of a longer cause only some are kept:
+	hunkEnd    = 6  // so many at either end,
+	namingRows = 8  // and so many that name what the finding names
+
+	mostGapLines = 30
+	mostGaps     = 200
+	mostFixLines = 200
+)
+
+// A cut is the rows of one file's diff, and which of them to keep.
+type cut struct {
+	file *diff.File
+	rows []model.Row
+	keep []bool
+	at   map[model.Side][]int // the row of each line
+}
+
+type cuts struct {
+	files  *diff.Files
+	byFile map[*diff.File]*cut
+}
+
+// Around returns the rows around findings, their traces, causes and fixes, and
+// around gaps. It passes over files that are not loaded.
+func Around(files *diff.Files, findings []model.Finding, gaps []model.Gap) (excerpts []model.Excerpt) {
+	all := &cuts{files: files, byFile: map[*diff.File]*cut{}}
 	for i := range findings {
-		f := &findings[i]
-		want(f.Side(), f.Path, f.Line, findingRadius)
-		for _, step := range f.Trace {
-			want(f.Side(), step.Path, step.Line, stepRadius)
-		}
-		if f.Cause != nil {
-			want(model.SideHead, f.Cause.Path, f.Cause.Line, hunkRadius(files.Head(f.Cause.Path), f.Cause))
-		}
+		all.addFinding(&findings[i])
 	}
-	for f, radius := range wanted {
-		rows := rowsOf(f)
-		keep := make([]bool, len(rows))
-		for i, row := range rows {
-			if r := max(radius[model.SideBase][row.Old], radius[model.SideHead][row.New]); r > 0 {
-				for j := max(i-r, 0); j <= min(i+r, len(rows)-1); j++ {
-					keep[j] = true
-				}
-			}
+	for _, gap := range Shown(gaps) {
+		all.addLines(diff.InHead(gap.Path), gap.Line, min(gap.EndLine, gap.Line+mostGapLines), hunkRadius)
+	}
+	for _, c := range all.byFile {
+		if excerpt := c.excerpt(); len(excerpt.Rows) > 0 {
+			excerpts = append(excerpts, excerpt)
 		}
-		excerpts = append(excerpts, excerptOf(f, rows, keep))
 	}
 	slices.SortFunc(excerpts, func(a, b model.Excerpt) int { return cmp.Compare(a.Path, b.Path) })
 	return excerpts
 }
 
-// hunkRadius returns how many rows around a cause hold its hunk.
-func hunkRadius(f *diff.File, cause *model.Cause) int {
-	if f == nil || len(f.Lines) == 0 || cause.Kind == model.CauseLine {
-		return findingRadius
+// Shown returns the gaps whose lines an excerpt holds.
+func Shown(gaps []model.Gap) []model.Gap { return gaps[:min(len(gaps), mostGaps)] }
+
+func (all *cuts) addFinding(f *model.Finding) {
+	all.addLines(diff.Name{Side: f.Side(), Path: f.Path}, f.Line, f.Line, findingRadius)
+	for _, step := range f.Trace {
+		all.addLines(diff.Name{Side: f.Side(), Path: step.Path}, step.Line, step.Line, stepRadius)
 	}
-	hunk := f.Lines[max(sort.Search(len(f.Lines), func(i int) bool { return f.Lines[i].New.Start > cause.Line })-1, 0)]
-	return min(max(hunk.Old.Len()+hunk.New.Len()+2, findingRadius), causeRadius)
+	for _, fix := range f.Fixes {
+		for _, edit := range fix.Edits {
+			all.addLines(diff.InHead(edit.Path), edit.Line, min(edit.EndLine, edit.Line+mostFixLines), stepRadius)
+		}
+	}
+	if f.Cause == nil || f.Cause.Kind == model.CauseLine {
+		return
+	}
+	names := cause.Names(all.files.Head(f.Path).Head, f)
+	for _, place := range f.Cause.Places() {
+		if c := all.of(all.files.Either(place.Path)); c != nil {
+			c.addHunk(place.Line, names)
+		}
+	}
 }
 
-// rowsOf returns the file's whole diff, without the text.
-func rowsOf(f *diff.File) (rows []model.Row) {
-	before, after := 1, 1
+func (all *cuts) addLines(name diff.Name, from, to, radius int) {
+	c := all.of(name)
+	if c == nil {
+		return
+	}
+	if rowOf := c.at[name.Side]; len(rowOf) > 0 && from >= 1 && from <= len(rowOf)+1 {
+		c.add(rowOf[min(from, len(rowOf))-1], rowOf[min(max(to, from), len(rowOf))-1], radius)
+	}
+}
+
+func (all *cuts) of(name diff.Name) *cut {
+	file := all.files.Get(name)
+	if file != nil && all.byFile[file] == nil {
+		all.byFile[file] = newCut(file)
+	}
+	return all.byFile[file]
+}
+
+// newCut lays out the file's whole diff, without the text.
+func newCut(f *diff.File) *cut {
+	c := &cut{file: f, at: map[model.Side][]int{}}
+	next := func(side model.Side) int { return len(c.at[side]) + 1 }
+	take := func(side model.Side) int {
+		c.at[side] = append(c.at[side], len(c.rows))
+		return len(c.at[side])
+	}
 	keepUntil := func(end int) {
-		for ; after < end; before, after = before+1, after+1 {
-			rows = append(rows, model.Row{Old: before, New: after})
+		for next(model.SideHead) < end {
+			c.rows = append(c.rows, model.Row{Old: take(model.SideBase), New: take(model.SideHead)})
 		}
 	}
 	for _, hunk := range f.Lines {
 		keepUntil(hunk.New.Start)
-		for ; before < hunk.Old.End; before++ {
-			rows = append(rows, model.Row{Old: before})
+		for next(model.SideBase) < hunk.Old.End {
+			c.rows = append(c.rows, model.Row{Old: take(model.SideBase)})
 		}
-		for ; after < hunk.New.End; after++ {
-			rows = append(rows, model.Row{New: after})
+		for next(model.SideHead) < hunk.New.End {
+			c.rows = append(c.rows, model.Row{New: take(model.SideHead)})
 		}
 	}
 	keepUntil(f.Head.LineCount() + 1)
-	return rows
+	c.keep = make([]bool, len(c.rows))
+	return c
 }
 
-func excerptOf(f *diff.File, rows []model.Row, keep []bool) model.Excerpt {
-	excerpt := model.Excerpt{Path: f.Path(), Rows: []model.Row{}}
-	if f.BasePath != excerpt.Path {
-		excerpt.OldPath = f.BasePath
+// add keeps the rows from first to last, and some around them.
+func (c *cut) add(first, last, radius int) {
+	for i := max(first-radius, 0); i <= min(last+radius, len(c.rows)-1); i++ {
+		c.keep[i] = true
 	}
-	for i, row := range rows {
-		if !keep[i] {
-			continue
+}
+
+// addHunk keeps the hunk at a cause's line, or the telling parts of a long one.
+func (c *cut) addHunk(line int, names map[string]int) {
+	at := 0 // a deleted file is one hunk
+	if rowOf := c.at[model.SideHead]; len(rowOf) > 0 {
+		if line < 1 || line > len(rowOf) {
+			return
 		}
-		if row.Text = f.Head.Line(row.New); row.New == 0 {
-			row.Text = f.Base.Line(row.Old)
+		at = rowOf[line-1]
+		c.add(at, at, findingRadius)
+	}
+	from, to := model.HunkAt(c.rows, at)
+	if to-from <= wholeHunk {
+		c.add(from, to-1, hunkRadius)
+		return
+	}
+	c.add(from, from+hunkEnd-hunkRadius-1, hunkRadius)
+	c.add(to-hunkEnd+hunkRadius, to-1, hunkRadius)
+	// The rarest names tell most: that of the function that was called, not "err".
+	uses := map[string][]int{}
+	for i := from; i < to; i++ {
+		for _, word := range source.Words(c.text(c.rows[i])) {
+			if names[word] > 0 {
+				uses[word] = append(uses[word], i)
+			}
 		}
-		row.Text, row.Gap = clip.To(maxRowLength, row.Text), i > 0 && !keep[i-1]
-		excerpt.Rows = append(excerpt.Rows, row)
+	}
+	rows := slices.Concat(slices.SortedFunc(maps.Values(uses), func(a, b []int) int { return cmp.Or(len(a)-len(b), slices.Compare(a, b)) })...)
+	for _, i := range rows[:min(len(rows), namingRows)] {
+		c.add(i, i, hunkRadius)
+	}
+}
+
+func (c *cut) text(row model.Row) string {
+	if row.New == 0 {
+		return clip.To(maxRowLength, c.file.Base.Line(row.Old))
+	}
+	return clip.To(maxRowLength, c.file.Head.Line(row.New))
+}
+
+func (c *cut) excerpt() model.Excerpt {
+	excerpt := model.Excerpt{Path: c.file.Path()}
+	if c.file.BasePath != excerpt.Path {
+		excerpt.OldPath = c.file.BasePath
+	}
+	for i, row := range c.rows {
+		if c.keep[i] {
+			row.Text, row.Gap = c.text(row), i > 0 && !c.keep[i-1]
+			excerpt.Rows = append(excerpt.Rows, row)
+		}
 	}
 	return excerpt
 }

@@ -15,11 +15,14 @@ func MatchPath(pattern, path string) bool {
 }
 
 // MatchRule reports whether a pattern matches "rule" or "analyzer/rule".
+// For a rule such as "gosec/G304", the linter's name stands for all its checks.
 func MatchRule(pattern, analyzer, rule string) bool {
 	// Slashes are hidden from the matcher, since a rule's name may hold some.
 	flat := func(name string) string { return strings.ReplaceAll(name, "/", "\x00") }
 	pattern = flat(pattern)
-	return doublestar.MatchUnvalidated(pattern, flat(rule)) || doublestar.MatchUnvalidated(pattern, flat(analyzer+"/"+rule))
+	matches := func(rule string) bool { return Match(pattern, flat(rule)) || Match(pattern, flat(analyzer+"/"+rule)) }
+	linter, _, hasChecks := strings.Cut(rule, "/")
+	return matches(rule) || hasChecks && matches(linter)
 }
 
 // Match reports whether a pattern matches the whole of a path, with "**" for
