@@ -14,6 +14,7 @@ import (
 	gosarif "github.com/owenrumney/go-sarif/v2/sarif"
 
 	"github.com/diffgate/diffgate/diffgate"
+	"github.com/diffgate/diffgate/internal/forge/markdown"
 )
 
 const (
@@ -25,8 +26,8 @@ const (
 )
 
 // Write writes the head's findings, new and existing, with one run for each
-// variant. Fixed findings are left out: code scanning ignores baselineState
-// and would open alerts for them.
+// variant. Fixed findings are left out, and triaged ones are notifications: code
+// scanning ignores baselineState and suppressions, and would open alerts for them.
 //
 // A run's category is "diffgate", or "diffgate/VARIANT". If the result is not
 // complete it starts with "diffgate-partial", so that uploading the file cannot
@@ -61,12 +62,15 @@ func runOf(result *diffgate.Result, name, variant string) *gosarif.Run {
 		Results:           []*gosarif.Result{},
 	}
 	run.Properties = gosarif.Properties{"complete": complete, "commit": result.Head.Commit, "dirty": result.Head.Dirty}
+	if c := result.Coverage; c != nil {
+		run.Properties["changedLines"], run.Properties["analyzedLines"] = c.Changed, c.Analyzed
+	}
 
 	ruleIndex := map[string]uint{}
 	for i := range result.Findings {
 		f := &result.Findings[i]
 		inVariant := variant == "" || len(f.Variants) == 0 || slices.Contains(f.Variants, variant)
-		if f.State == diffgate.StateFixed || !inVariant {
+		if f.State == diffgate.StateFixed || f.Triage != nil || !inVariant {
 			continue
 		}
 		index, known := ruleIndex[f.QualifiedRule()]
@@ -94,33 +98,6 @@ func categoryOf(complete bool, names ...string) string {
 	return category
 }
 
-func invocationOf(result *diffgate.Result, variant string) *gosarif.Invocation {
-	invocation := &gosarif.Invocation{ExecutionSuccessful: new(result.Verdict != diffgate.VerdictError)}
-	notify := func(level, text, path string, line int) {
-		notification := &gosarif.Notification{Level: level, Message: messageOf(text)}
-		if path != "" {
-			notification.Locations = []*gosarif.Location{locationOf(path, &gosarif.Region{StartLine: new(max(line, 1))})}
-		}
-		invocation.ToolExecutionNotifications = append(invocation.ToolExecutionNotifications, notification)
-	}
-	for _, p := range result.Problems {
-		switch {
-		case p.Variant != "" && variant != "" && p.Variant != variant:
-		case p.Blocking:
-			notify("error", p.Analyzer+": "+p.Message, p.Path, p.Line)
-		default:
-			notify("warning", p.Analyzer+": "+p.Message, p.Path, p.Line)
-		}
-	}
-	for _, path := range result.Unanalyzed {
-		notify("warning", "This changed file was not analysed.", path, 1)
-	}
-	for _, notice := range result.Notices {
-		notify("note", notice, "", 0)
-	}
-	return invocation
-}
-
 func resultOf(result *diffgate.Result, f *diffgate.Finding, ruleIndex uint) *gosarif.Result {
 	location := locationOf(f.Path, regionOf(result, f.Path, f.Line, f.Column, f.EndLine, f.EndColumn))
 	if f.Function != "" {
@@ -135,6 +112,8 @@ func resultOf(result *diffgate.Result, f *diffgate.Finding, ruleIndex uint) *gos
 		BaselineState:       new("unchanged"),
 		PartialFingerprints: map[string]any{"diffgate/v1": f.Fingerprint},
 		CodeFlows:           codeFlowsOf(result, f.Trace),
+		RelatedLocations:    causeLocationsOf(result, f),
+		Fixes:               fixesOf(result, f),
 	}
 	if f.LineHash != "" {
 		out.PartialFingerprints["primaryLocationLineHash"] = f.LineHash
@@ -142,12 +121,23 @@ func resultOf(result *diffgate.Result, f *diffgate.Finding, ruleIndex uint) *gos
 	if f.State == diffgate.StateNew {
 		out.BaselineState = new("new")
 	}
-	if c := f.Cause; c != nil && c.Line > 0 && (c.Path != f.Path || c.Line != f.Line) {
-		cause := locationOf(c.Path, regionOf(result, c.Path, c.Line, 0, 0, 0))
-		cause.Id, cause.Message = new(uint(1)), messageOf("The change that causes this finding.")
-		out.RelatedLocations = []*gosarif.Location{cause}
+	if f.Linter != "" {
+		out.Properties = gosarif.Properties{"linter": f.Linter}
 	}
 	return out
+}
+
+func causeLocationsOf(result *diffgate.Result, f *diffgate.Finding) (locations []*gosarif.Location) {
+	_, places := markdown.CauseOf(f)
+	for i, place := range places {
+		location := locationOf(place.Path, nil) // a deleted file has no lines
+		if place.Line > 0 {
+			location.PhysicalLocation.Region = regionOf(result, place.Path, place.Line, 0, 0, 0)
+		}
+		location.Id, location.Message = new(uint(i+1)), messageOf(markdown.CauseSentence(f)+".")
+		locations = append(locations, location)
+	}
+	return locations
 }
 
 func codeFlowsOf(result *diffgate.Result, trace []diffgate.Step) []*gosarif.CodeFlow {
@@ -170,12 +160,12 @@ func codeFlowsOf(result *diffgate.Result, trace []diffgate.Step) []*gosarif.Code
 }
 
 func locationOf(path string, region *gosarif.Region) *gosarif.Location {
+	return &gosarif.Location{PhysicalLocation: &gosarif.PhysicalLocation{ArtifactLocation: artifactOf(path), Region: region}}
+}
+
+func artifactOf(path string) *gosarif.ArtifactLocation {
 	// An unescaped colon would make the first folder a scheme.
-	uri := strings.ReplaceAll((&url.URL{Path: path}).EscapedPath(), ":", "%3A")
-	return &gosarif.Location{PhysicalLocation: &gosarif.PhysicalLocation{
-		ArtifactLocation: &gosarif.ArtifactLocation{URI: &uri},
-		Region:           region,
-	}}
+	return &gosarif.ArtifactLocation{URI: new(strings.ReplaceAll((&url.URL{Path: path}).EscapedPath(), ":", "%3A"))}
 }
 
 // regionOf leaves out the bounds that are unknown, which SARIF reads as the

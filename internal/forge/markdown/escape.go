@@ -78,7 +78,8 @@ func Block(language string, lines []string) string {
 // Link returns a link around label, which is Markdown, or only the label if
 // the address is not a web address.
 func Link(label, address string) string {
-	if address = WebAddress(address); address == "" {
+	address = WebAddress(address)
+	if address == "" {
 		return label
 	}
 	return "[" + label + "](" + address + ")"
@@ -102,7 +103,8 @@ func WebAddress(address string) string {
 func ticksAround(text string, atLeast int) string {
 	run := 0
 	for _, r := range text {
-		if run++; r != '`' {
+		run++
+		if r != '`' {
 			run = 0
 		}
 		atLeast = max(atLeast, run+1)

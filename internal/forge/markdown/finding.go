@@ -7,15 +7,22 @@ import (
 	"strings"
 
 	"github.com/diffgate/diffgate/diffgate"
+	"github.com/diffgate/diffgate/internal/text/clip"
 )
 
 const (
 	excerptRadius = 2
 	maxTraceSteps = 12
 	maxStepSize   = 2000 // as Markdown, so that a whole trace fits a comment
+
+	// A cause's places are all named, as far as a comment has room for them.
+	maxLinkedCauses = 5
+	maxCauses       = 50
+	maxCauseName    = 200
 )
 
-// Finding describes one new finding in full, for a review comment.
+// Finding describes one new finding in full, for a review comment. A
+// [Suggestion] may follow.
 func Finding(result *diffgate.Result, f *diffgate.Finding) string {
 	text := findingLine(result, f) + "\n"
 	if excerpt := excerptBlock(result, f); excerpt != "" {
@@ -55,13 +62,36 @@ func RuleHelp(rule diffgate.Rule) string {
 }
 
 func findingLine(result *diffgate.Result, f *diffgate.Finding) string {
-	line := fmt.Sprintf("**%s** %s %s (%s)", Text(string(f.Severity)), place(result, f.Side(), f.Path, f.Line),
-		Text(f.Message), Link(Code(f.QualifiedRule()), result.Rule(f).URL))
-	if c := f.Cause; c != nil && (c.Path != f.Path || c.Line != f.Line) {
-		line += ", caused by " + place(result, diffgate.SideHead, c.Path, c.Line)
+	rule := Link(Code(f.QualifiedRule()), result.Rule(f).URL)
+	if linter := LinterOf(f); linter != "" {
+		rule += " of " + Code(linter)
+	}
+	line := fmt.Sprintf("**%s** %s %s (%s)", Text(string(f.Severity)), place(result, f.Side(), f.Path, f.Line), Text(f.Message), rule)
+	if lead, places := CauseOf(f); len(places) > 0 {
+		var links []string
+		for i, p := range places {
+			if i < maxLinkedCauses {
+				links = append(links, place(result, diffgate.SideHead, p.Path, p.Line))
+			} else if i < maxCauses {
+				links = append(links, Code(clip.To(maxCauseName, p.String())))
+			}
+		}
+		if len(places) > maxCauses {
+			links = append(links, fmt.Sprintf("%d more", len(places)-maxCauses))
+		}
+		line += ", " + lead + " " + And(links)
 	}
 	if len(f.Variants) > 0 && len(f.Variants) < len(result.Variants) {
 		line += ", only in " + Text(strings.Join(f.Variants, ", "))
+	}
+	if f.Triage != nil {
+		line += ", " + Text(TriageOf(f))
+	}
+	if len(f.Fixes) > 0 && f.State == diffgate.StateNew {
+		line += ". `diffgate fix` repairs it"
+		if message := Text(f.Fixes[0].Message); message != "" {
+			line += ": " + message
+		}
 	}
 	return line
 }
@@ -90,16 +120,17 @@ func excerptBlock(result *diffgate.Result, f *diffgate.Finding) string {
 
 // place returns "path:line", as a link if that line is in a commit.
 func place(result *diffgate.Result, side diffgate.Side, path string, line int) string {
-	if line <= 0 {
-		return Code(path)
-	}
-	label := Code(fmt.Sprintf("%s:%d", path, line))
+	return linkToLine(result, side, diffgate.Place{Path: path, Line: line}.String(), path, line)
+}
+
+func linkToLine(result *diffgate.Result, side diffgate.Side, text, path string, line int) string {
+	label := Code(text)
 	revision := result.Head
 	if side == diffgate.SideBase {
 		revision = result.Base
 	}
 	// A browser would resolve ".." and leave the repository's pages.
-	if revision.Dirty || revision.Commit == "" || strings.Contains("/"+revision.Commit+"/"+path, "/../") {
+	if line <= 0 || revision.Dirty || revision.Commit == "" || strings.Contains("/"+revision.Commit+"/"+path, "/../") {
 		return label
 	}
 	file := url.URL{Path: "/blob/" + revision.Commit + "/" + path, Fragment: fmt.Sprintf("L%d", line)}

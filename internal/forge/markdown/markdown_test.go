@@ -34,7 +34,7 @@ func render(t *testing.T, markdown string) string {
 func resultSaying(text string) *diffgate.Result {
 	f := diffgate.Finding{
 		Analyzer: text, Rule: text, Severity: diffgate.SeverityError, State: diffgate.StateNew, Path: text, Line: 1, Message: text,
-		Cause: &diffgate.Cause{Path: text, Line: 2}, Trace: []diffgate.Step{{Path: text, Line: 1, Message: text}, {Path: text, Message: text}},
+		Cause: &diffgate.Cause{Path: text, Line: 2, Proven: true}, Trace: []diffgate.Step{{Path: text, Line: 1, Message: text}, {Path: text, Message: text}},
 	}
 	fixed := f
 	fixed.State = diffgate.StateFixed
@@ -99,7 +99,7 @@ func ExampleSummary() {
 		Units: diffgate.UnitCounts{Total: 9, Affected: 1},
 		Findings: []diffgate.Finding{{
 			Analyzer: "cppcheck", Rule: "memleak", Severity: diffgate.SeverityError, State: diffgate.StateNew,
-			Path: "a (1).c", Line: 4, Message: "Memory leak: ring_buffer", Cause: &diffgate.Cause{Path: "gone.h"},
+			Path: "a (1).c", Line: 4, Message: "Memory leak: ring_buffer", Cause: &diffgate.Cause{Path: "gone.h", Proven: true},
 		}},
 		Excerpts: []diffgate.Excerpt{{Path: "a (1).c", Rows: []diffgate.Row{{Old: 4, Text: "free(p);"}, {Old: 5, New: 4, Text: "return;"}}}},
 	}))

@@ -10,12 +10,8 @@ import (
 	"github.com/diffgate/diffgate/internal/text/clip"
 )
 
-const (
-	maxExcerpts   = 10  // the findings after these take one line each
-	maxNames      = 20  // files or units named in one line
-	roomPerList   = 200 // for a list's heading and the count of what it leaves out
-	maxErrorLines = 10
-)
+// roomPerList is kept for a list's heading and the count of what it leaves out.
+const roomPerList = 200
 
 // A Summary is the page that reports a whole result.
 type Summary struct {
@@ -68,7 +64,7 @@ func (s Summary) Render(result *diffgate.Result) string {
 	return page.String()
 }
 
-// Headline states the verdict and the counts in a line of plain words.
+// Headline states the verdict, the counts and the gaps in a line of plain words.
 func Headline(result *diffgate.Result) string {
 	counts := "no new findings"
 	if n := result.Count(diffgate.StateNew); n == 1 {
@@ -76,23 +72,43 @@ func Headline(result *diffgate.Result) string {
 	} else if n > 1 {
 		counts = fmt.Sprintf("%d new findings", n)
 	}
+	if n := len(TriagedFindings(result)); n > 0 {
+		counts += fmt.Sprintf(" (%d triaged)", n)
+	}
 	if n := result.Count(diffgate.StateFixed); n > 0 {
 		counts += fmt.Sprintf(", %d fixed", n)
 	}
+	if isBacklog(result) {
+		counts += fmt.Sprintf(", %d existing", result.Count(diffgate.StateExisting))
+	}
+	verdict, link := "one shard, no verdict", ""
 	switch result.Verdict {
 	case diffgate.VerdictPass:
-		return "passed, " + counts
+		verdict, link = "passed, "+counts, ", but "
 	case diffgate.VerdictFail:
-		return "failed, " + counts
+		verdict, link = "failed, "+counts, ", and "
 	case diffgate.VerdictError:
-		return "could not judge this change"
+		verdict, link = "could not judge this change", ": "
 	}
-	return "one shard, no verdict"
+	if shortfall := result.Coverage.Shortfall(); shortfall != "" {
+		return verdict + link + shortfall
+	}
+	return verdict
 }
 
-// NewFindings returns the new findings, the most severe first.
+// isBacklog reports whether a run had no change to judge, and looked at everything.
+func isBacklog(result *diffgate.Result) bool {
+	return result.Complete && result.Head.Commit != "" && result.Head.Commit == result.Base.Commit && !result.Head.Dirty
+}
+
+// NewFindings returns the new findings that nobody has triaged, the most severe first.
 func NewFindings(result *diffgate.Result) []*diffgate.Finding {
-	return bySeverity(result, diffgate.StateNew)
+	return slices.DeleteFunc(bySeverity(result, diffgate.StateNew), func(f *diffgate.Finding) bool { return f.Triage != nil })
+}
+
+// TriagedFindings returns the other new findings.
+func TriagedFindings(result *diffgate.Result) []*diffgate.Finding {
+	return slices.DeleteFunc(bySeverity(result, diffgate.StateNew), func(f *diffgate.Finding) bool { return f.Triage == nil })
 }
 
 func bySeverity(result *diffgate.Result, state diffgate.State) []*diffgate.Finding {
@@ -130,69 +146,4 @@ func Commit(id string) string {
 		return "the empty tree"
 	}
 	return Code(id[:min(len(id), 10)])
-}
-
-// listsOf returns the sections in the order of their importance.
-func listsOf(result *diffgate.Result) []list {
-	var blocking, tolerated []diffgate.Problem
-	for _, p := range result.Problems {
-		if p.Blocking {
-			blocking = append(blocking, p)
-		} else {
-			tolerated = append(tolerated, p)
-		}
-	}
-	var notices []string
-	for _, notice := range result.Notices {
-		notices = append(notices, Text(notice))
-	}
-	if len(result.Unanalyzed) > 0 {
-		notices = append(notices, "Changed but not analysed: "+names(result.Unanalyzed))
-	}
-	added, fixed := NewFindings(result), bySeverity(result, diffgate.StateFixed)
-	return []list{
-		{heading: "What stopped the analysis", length: len(blocking), item: func(i int) string { return problem(&blocking[i]) }},
-		{heading: "Notices", length: len(notices), item: func(i int) string { return notices[i] }},
-		{heading: "New", length: len(added), item: func(i int) string {
-			if i < maxExcerpts {
-				return findingLine(result, added[i]) + "\n" + excerptBlock(result, added[i])
-			}
-			return findingLine(result, added[i])
-		}},
-		{heading: "Not analysed", length: len(tolerated), item: func(i int) string { return problem(&tolerated[i]) }},
-		{heading: "Fixed", folded: true, length: len(fixed), item: func(i int) string { return findingLine(result, fixed[i]) }},
-	}
-}
-
-func problem(p *diffgate.Problem) string {
-	text := Code(strings.TrimSpace(p.Analyzer+" "+p.Variant)) + " failed"
-	if len(p.Units) > 0 {
-		text += " on " + names(p.Units)
-	}
-	if p.Side == diffgate.SideBase {
-		text += " in the base"
-	} else if p.Preexisting {
-		text += " (not caused by this change)"
-	}
-	message := p.Message
-	if p.Path != "" {
-		message = p.Position() + ": " + message
-	}
-	lines := strings.Split(strings.TrimSpace(message), "\n")
-	lines = lines[:min(len(lines), maxErrorLines)]
-	if p.Command != "" {
-		lines = append(lines, "reproduce with: "+p.Command)
-	}
-	return text + "\n" + Block("", lines) + Text(p.Remedy)
-}
-
-func names(all []string) string {
-	var shown []string
-	for _, name := range all[:min(len(all), maxNames)] {
-		shown = append(shown, Code(name))
-	}
-	if len(all) > maxNames {
-		shown = append(shown, fmt.Sprintf("and %d more", len(all)-maxNames))
-	}
-	return strings.Join(shown, ", ")
 }

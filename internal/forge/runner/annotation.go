@@ -28,31 +28,41 @@ type Annotation struct {
 	Line, EndLine     int
 	Column, EndColumn int // both inclusive; 0 unless the range is within one line
 	Title, Message    string
+
+	Finding *diffgate.Finding // that it stands for, if any
 }
 
-// AnnotationsOf returns a result's problems, new findings and notices, the most
-// severe first.
+// AnnotationsOf returns a result's problems, notices, new findings and gaps, the
+// most severe first. Within a level, what bears on the whole verdict comes
+// first, so that GitHub's cap drops a finding that the summary lists anyway.
 func AnnotationsOf(result *diffgate.Result) []Annotation {
-	var all []Annotation
-	for i := range result.Problems {
-		if result.Problems[i].Blocking {
-			all = append(all, problemAnnotation(&result.Problems[i], diffgate.SeverityError))
+	var all, last []Annotation
+	add := func(blocks bool, annotate func(diffgate.Severity) Annotation) {
+		if blocks {
+			all = append(all, annotate(diffgate.SeverityError))
+		} else {
+			last = append(last, annotate(diffgate.SeverityWarning))
 		}
 	}
-	for _, f := range markdown.NewFindings(result) {
-		all = append(all, findingAnnotation(f))
+	if shortfall := result.Coverage.Shortfall(); shortfall != "" {
+		all = append(all, Message(diffgate.SeverityWarning, shortfall))
 	}
-	for i := range result.Problems {
-		if !result.Problems[i].Blocking {
-			all = append(all, problemAnnotation(&result.Problems[i], diffgate.SeverityWarning))
-		}
+	for _, p := range result.Problems {
+		add(p.Blocking, func(severity diffgate.Severity) Annotation { return problemAnnotation(&p, severity) })
 	}
-	if len(result.Unanalyzed) > 0 {
-		all = append(all, Message(diffgate.SeverityNote, "Changed but not analysed: "+strings.Join(result.Unanalyzed, ", ")))
+	for _, gap := range markdown.GapsOf(result) {
+		add(gap.Blocking, func(severity diffgate.Severity) Annotation { return gapAnnotation(gap, severity) })
 	}
 	for _, notice := range result.Notices {
 		all = append(all, Message(diffgate.SeverityNote, notice))
 	}
+	if paths := markdown.UnanalyzedOf(result); len(paths) > 0 {
+		all = append(all, Message(diffgate.SeverityNote, "Changed but not analysed: "+strings.Join(paths, ", ")))
+	}
+	for _, f := range slices.Concat(markdown.NewFindings(result), markdown.TriagedFindings(result)) {
+		all = append(all, AnnotationOf(f))
+	}
+	all = append(all, last...)
 	slices.SortStableFunc(all, func(a, b Annotation) int { return b.Severity.Rank() - a.Severity.Rank() })
 	return all
 }
@@ -62,19 +72,34 @@ func Message(severity diffgate.Severity, text string) Annotation {
 	return Annotation{Severity: severity, Title: "diffgate", Message: clip.To(maxMessage, text)}
 }
 
-func findingAnnotation(f *diffgate.Finding) Annotation {
-	cause := ""
-	if c := f.Cause; c != nil && (c.Path != f.Path || c.Line != f.Line) {
-		cause = clip.To(maxMessage/2, "\nCaused by the change at "+c.String())
-	}
-	a := Annotation{
-		Severity: f.Severity, Path: f.Path, Line: max(f.Line, 1), EndLine: max(f.Line, f.EndLine, 1),
-		Title:   clip.To(maxTitle, f.QualifiedRule()),
-		Message: clip.To(maxMessage-len(cause), cmp.Or(f.Message, f.Rule)) + cause,
-	}
+// AnnotationOf returns the annotation of a finding. A triaged one is a note.
+func AnnotationOf(f *diffgate.Finding) Annotation {
+	a := Annotation{Severity: f.Severity, Path: f.Path, Line: max(f.Line, 1), EndLine: max(f.Line, f.EndLine, 1), Finding: f}
 	if f.Column > 0 && a.EndLine == a.Line {
 		a.Column, a.EndColumn = f.Column, max(f.EndColumn-1, f.Column)
 	}
+	title, remarks := f.QualifiedRule(), ""
+	if linter := markdown.LinterOf(f); linter != "" {
+		title += " (" + linter + ")"
+	}
+	if cause := markdown.CauseSentence(f); cause != "" {
+		remarks += "\n" + cause
+	}
+	if f.Triage != nil {
+		a.Severity = diffgate.SeverityNote
+		remarks += "\nIt was " + markdown.TriageOf(f)
+	}
+	if len(f.Fixes) > 0 && f.State == diffgate.StateNew {
+		remarks += "\ndiffgate fix repairs it"
+	}
+	remarks = clip.To(maxMessage*3/4, remarks)
+	a.Title, a.Message = clip.To(maxTitle, title), clip.To(maxMessage-len(remarks), cmp.Or(f.Message, f.Rule))+remarks
+	return a
+}
+
+func gapAnnotation(gap diffgate.Gap, severity diffgate.Severity) Annotation {
+	a := Message(severity, strings.TrimSpace("Not analysed: "+gap.Reason+"\n"+gap.Remedy))
+	a.Title, a.Path, a.Line, a.EndLine = "not analysed", gap.Path, max(gap.Line, 1), max(gap.Line, gap.EndLine, 1)
 	return a
 }
 
@@ -103,7 +128,8 @@ func problemAnnotation(p *diffgate.Problem, severity diffgate.Severity) Annotati
 func Cap(all []Annotation) (shown, rest []Annotation) {
 	count := map[diffgate.Severity]int{}
 	for _, a := range all {
-		if count[a.Severity]++; count[a.Severity] <= maxPerLevel {
+		count[a.Severity]++
+		if count[a.Severity] <= maxPerLevel {
 			shown = append(shown, a)
 		} else {
 			rest = append(rest, a)

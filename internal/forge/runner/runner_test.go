@@ -27,7 +27,7 @@ func TestAnnotationEscapes(t *testing.T) {
 	var out strings.Builder
 	err := Annotate(&out, AnnotationsOf(&diffgate.Result{Findings: []diffgate.Finding{
 		{Analyzer: "go", Rule: "a:b", State: diffgate.StateNew, Severity: diffgate.SeverityNote, Path: "a,b\n.go", Line: 3, Column: 2, EndColumn: 6,
-			Message: "100%\r\n::error::x", Cause: &diffgate.Cause{Path: "b.go", Line: 1}},
+			Message: "100%\r\n::error::x", Cause: &diffgate.Cause{Path: "b.go", Line: 1, Proven: true}},
 		{Analyzer: "go", Rule: "r", State: diffgate.StateNew, Severity: diffgate.SeverityError, Path: "c.go", Line: 3, Column: 2, EndLine: 5, Message: "m"},
 		{Analyzer: "go", Rule: "r", State: diffgate.StateExisting, Severity: diffgate.SeverityError, Path: "old.go", Line: 1},
 	}})...)
