@@ -10,7 +10,7 @@ import (
 	"strings"
 
 	"github.com/diffgate/diffgate/diffgate"
-	"github.com/diffgate/diffgate/internal/git"
+	"github.com/diffgate/diffgate/internal/cienv"
 	"github.com/diffgate/diffgate/internal/tool"
 )
 
@@ -54,7 +54,7 @@ func isOurHook(script string) bool {
 }
 
 func hooksDir(ctx context.Context) (string, error) {
-	repo, err := git.Open(ctx, "")
+	repo, err := cienv.GitAccess().Open(ctx, "")
 	if err != nil {
 		return "", err
 	}

@@ -1,5 +1,3 @@
-// Package action holds the logic of action.yml: what its inputs mean, and
-// which tools a run needs installed.
 package action
 
 import (
@@ -23,10 +21,12 @@ type Inputs struct {
 	Merge, CommentFrom, Dir          string
 	Token, Publish                   string
 	Server, ServerToken              string
+	CacheURL, CacheToken             string
+	LongLivedBranches                string
 	CodeCheckerVersion, LLVMVersion  string
 	All, SARIF, UploadSARIF, Install bool
 	Jobs                             int
-	Artifact, Cache                  bool
+	Artifact, Cache, Triage          bool
 
 	// Name tells this job from others on the same commit. It leaves out the
 	// variant, which the result itself names.
@@ -59,11 +59,12 @@ func ParseInputs(inputsJSON, matrixJSON string, onDefaultBranch bool) (*Inputs, 
 		Analyzers: strings.Join(Words(text("analyzers")), ","), Variant: text("variant"), Shard: text("shard"),
 		Merge: text("merge"), CommentFrom: text("comment-from"), Dir: cmp.Or(text("working-directory"), "."),
 		Token: text("token"), Publish: text("publish"), Server: text("server"), ServerToken: text("server-token"),
+		CacheURL: text("cache-url"), CacheToken: text("cache-token"), LongLivedBranches: text("long-lived-branches"),
 		FailOn:             expect("fail-on", "error|warning|note|never", "error, warning, note or never"),
 		ConfigFrom:         expect("config-from", "head|base", "head or base"),
 		LLVMVersion:        expect("llvm-version", `\d+`, "a major version such as 19"),
 		CodeCheckerVersion: expect("codechecker-version", `\d+(\.\d+)*`, "a release such as 6.28.2"),
-		UploadSARIF:        flag("upload-sarif"), Install: flag("install"), Artifact: flag("artifact"), Cache: flag("cache"),
+		UploadSARIF:        flag("upload-sarif"), Install: flag("install"), Artifact: flag("artifact"), Cache: flag("cache"), Triage: flag("triage"),
 		matrix: matrixJSON,
 	}
 	in.Jobs, _ = strconv.Atoi(expect("jobs", `\d{1,4}`, "a number"))
@@ -72,9 +73,12 @@ func ParseInputs(inputsJSON, matrixJSON string, onDefaultBranch bool) (*Inputs, 
 	in.Name = cmp.Or(text("name"), in.defaultName())
 
 	for line := range strings.Lines(values["set"]) {
-		if line = strings.TrimSpace(line); line != "" {
-			in.Settings = append(in.Settings, line)
+		if setting := strings.TrimSpace(line); setting != "" {
+			in.Settings = append(in.Settings, setting)
 		}
+	}
+	if onGap := expect("on-gap", "auto|any|never", "auto, any or never"); onGap != "" {
+		in.Settings = append(in.Settings, "on-gap="+onGap)
 	}
 	for _, s := range [][2]string{{"build-command", "c.build"}, {"logfile", "c.compile-commands"}, {"codechecker-config", "c.codechecker.config"}} {
 		if value := text(s[0]); value != "" {
@@ -89,10 +93,36 @@ func ParseInputs(inputsJSON, matrixJSON string, onDefaultBranch bool) (*Inputs, 
 	if len(modes) > 1 {
 		faults = append(faults, fmt.Errorf("the inputs %s belong in different jobs", strings.Join(modes, " and ")))
 	}
+	if text("on-gap") != "" && in.Merge != "" {
+		faults = append(faults, errors.New("the input on-gap belongs to the shards, whose parts carry it to the merge"))
+	}
 	if in.Server != "" && in.CommentFrom != "" {
 		faults = append(faults, errors.New("the input server does not go with comment-from, whose results are untrusted"))
 	}
 	return in, errors.Join(faults...)
+}
+
+// CheckArguments returns the arguments of diffgate check that the inputs stand for.
+func (in *Inputs) CheckArguments() []string {
+	args := []string{"--all=" + strconv.FormatBool(in.All), "--jobs=" + strconv.Itoa(in.Jobs)}
+	add := func(flag string, values ...string) {
+		for _, value := range values {
+			if value != "" {
+				args = append(args, "--"+flag+"="+value)
+			}
+		}
+	}
+	add("base", in.Base)
+	add("head", in.Head)
+	add("config", in.Config)
+	add("config-from", in.ConfigFrom)
+	add("set", in.Settings...)
+	add("analyzers", in.Analyzers)
+	add("variant", Words(in.Variant)...)
+	add("shard", in.Shard)
+	add("fail-on", in.FailOn)
+	add("cache-url", in.CacheURL)
+	return args
 }
 
 // Words splits a list at commas and white space.

@@ -15,6 +15,7 @@ import (
 	"time"
 
 	"github.com/diffgate/diffgate/diffgate"
+	"github.com/diffgate/diffgate/internal/builtin"
 	"github.com/diffgate/diffgate/internal/c/cproject"
 	"github.com/diffgate/diffgate/internal/tool"
 )
@@ -29,8 +30,9 @@ type Installer struct {
 	Parent string // of a folder for what no package manager owns
 	Log    io.Writer
 
-	mu  sync.Mutex // package managers run one at a time
-	dir string
+	mu       sync.Mutex // package managers run one at a time
+	dir      string
+	isListed bool // apt has fetched its lists
 }
 
 // Equip makes each analyzer install its programs when the gate first asks for
@@ -64,7 +66,7 @@ func (in *Installer) install(ctx context.Context, analyzer string) (err error) {
 	}
 	if packages := in.missingPackages(analyzer); len(packages) > 0 {
 		if err := in.installPackages(ctx, packages); err != nil {
-			return fmt.Errorf("cannot install %s: %w; install it in an earlier step", strings.Join(packages, ", "), err)
+			return notInstalled(strings.Join(packages, ", "), err)
 		}
 	}
 	if err := in.preferLLVM(); err != nil {
@@ -72,27 +74,24 @@ func (in *Installer) install(ctx context.Context, analyzer string) (err error) {
 	}
 	if analyzer == "codechecker" && !in.hasCodeChecker(ctx) {
 		if err := in.installCodeChecker(ctx); err != nil {
-			return fmt.Errorf("cannot install CodeChecker: %w; install it in an earlier step", err)
+			return notInstalled("CodeChecker", err)
 		}
 	}
 	return nil
 }
 
-// programsOf lists what an analyzer runs, by names that are also Debian's. The
-// package clang-tidy brings clang-extdef-mapping, which CTU needs.
+// notInstalled has the kind by which the gate goes on without a tool that is only a default.
+func notInstalled(what string, cause error) error {
+	return &diffgate.Failure{Kind: diffgate.FailureMissingTool, Message: fmt.Sprintf("cannot install %s: %v", what, cause), Remedy: "install it in an earlier step"}
+}
+
+// programsOf lists what an analyzer runs, by names that are also Debian's.
 func (in *Installer) programsOf(analyzer string) []string {
-	suffix := strings.TrimSuffix("-"+in.LLVMVersion, "-")
-	switch {
-	case analyzer == "cppcheck":
-		return []string{"cppcheck"}
-	case analyzer == "clang-tidy":
-		return []string{"clang-tidy" + suffix}
-	case analyzer == "codechecker":
-		return []string{"clang" + suffix, "clang-tidy" + suffix, "cppcheck"}
-	case analyzer == "compiler" && suffix != "":
-		return []string{"clang" + suffix}
+	descriptor := builtin.Find(analyzer)
+	if descriptor == nil || descriptor.Programs == nil {
+		return nil
 	}
-	return nil
+	return descriptor.Programs(strings.TrimSuffix("-"+in.LLVMVersion, "-"))
 }
 
 func (in *Installer) missingPackages(analyzer string) []string {
@@ -109,8 +108,11 @@ func (in *Installer) installPackages(ctx context.Context, packages []string) err
 		if os.Geteuid() != 0 {
 			apt = append([]string{"sudo", "--non-interactive"}, apt...)
 		}
-		// One unreachable source fails the update, while the others may serve.
-		_, _ = in.run(ctx, append(apt, "update")...)
+		if !in.isListed {
+			// One unreachable source fails the update, while the others may serve.
+			_, _ = in.run(ctx, append(apt, "update")...)
+			in.isListed = true
+		}
 		_, err := in.run(ctx, slices.Concat(apt, []string{"install", "-y", "--no-install-recommends"}, packages)...)
 		return err
 	case onPath("brew"):
@@ -168,7 +170,13 @@ func (in *Installer) installCodeChecker(ctx context.Context) error {
 	}
 	// Isolated mode keeps a venv.py or pip.py of the checkout from running.
 	environment := filepath.Join(in.dir, "codechecker")
-	if _, err := in.run(ctx, "python3", "-I", "-m", "venv", environment); err != nil {
+	makeEnvironment := []string{"python3", "-I", "-m", "venv", environment}
+	_, err := in.run(ctx, makeEnvironment...)
+	// Debian's Python comes without that module's pip, and a container may have no Python.
+	if err != nil && onPath("apt-get") && in.installPackages(ctx, []string{"python3-venv"}) == nil {
+		_, err = in.run(ctx, makeEnvironment...)
+	}
+	if err != nil {
 		return err
 	}
 	if _, err := in.run(ctx, filepath.Join(environment, "bin", "pip"), "install", "--quiet", requirement); err != nil {

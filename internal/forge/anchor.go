@@ -2,9 +2,7 @@ package forge
 
 import (
 	"context"
-	"fmt"
 	"slices"
-	"strings"
 
 	gh "github.com/google/go-github/v60/github"
 
@@ -17,25 +15,21 @@ import (
 
 // thoroughPages is how many pages of files are read for the sake of the most
 // severe findings, when lesser ones could already fill the review.
-const thoroughPages = 4
+const thoroughPages = 3
 
 // An anchor is where the comment on a finding goes.
 type anchor struct {
 	finding    *diffgate.Finding
 	path, side string
 	line       int
-}
 
-// A patch holds the lines of a file that take comments.
-type patch struct {
-	side  string // LEFT for a file of which nothing is left
-	spans []span
+	// A suggestion replaces the lines from firstLine to line.
+	suggestion string
+	firstLine  int
 }
-
-type span struct{ first, last int }
 
 // anchor places the first findings that can be placed, up to limit.
-func (c *Client) anchor(ctx context.Context, number int, findings []*diffgate.Finding, limit int) ([]anchor, error) {
+func (c *Client) anchor(ctx context.Context, number int, result *diffgate.Result, findings []*diffgate.Finding, limit int) ([]anchor, error) {
 	list := func(page gh.ListOptions) ([]*gh.CommitFile, *gh.Response, error) {
 		return c.api.PullRequests.ListFiles(ctx, c.owner, c.repo, number, &page)
 	}
@@ -50,73 +44,50 @@ func (c *Client) anchor(ctx context.Context, number int, findings []*diffgate.Fi
 		}
 		anchors = nil
 		for _, f := range findings {
-			if a, ok := place(f, patches); ok && len(anchors) < limit {
+			if a, ok := place(result, f, patches); ok && len(anchors) < limit {
+				a.finding = f
 				anchors = append(anchors, a)
 			}
 		}
 		unseen := slices.ContainsFunc(findings[:min(limit, len(findings))], func(f *diffgate.Finding) bool {
-			_, seen := patches[causeOf(f).Path]
+			_, seen := patches[blamedPlaces(f)[0].Path]
 			return !seen
 		})
-		if read++; len(anchors) == min(limit, len(findings)) && (!unseen || read >= thoroughPages) {
+		read++
+		if len(anchors) == min(limit, len(findings)) && (!unseen || read >= thoroughPages) {
 			break
 		}
 	}
 	return anchors, nil
 }
 
-func causeOf(f *diffgate.Finding) diffgate.Cause {
-	if f.Cause != nil {
-		return *f.Cause
+// blamedPlaces returns the places of a finding's proven cause, then its own.
+func blamedPlaces(f *diffgate.Finding) (places []diffgate.Place) {
+	if isProven(f) {
+		places = f.Cause.Places()
 	}
-	return diffgate.Cause{Path: f.Path, Line: f.Line}
+	return append(places, diffgate.Place{Path: f.Path, Line: f.Line})
 }
 
-// place returns the line nearest to a finding's cause or, if the cause's file
-// has no patch, to the finding itself.
-func place(f *diffgate.Finding, patches map[string]patch) (anchor, bool) {
-	for _, wanted := range []diffgate.Cause{causeOf(f), {Path: f.Path, Line: f.Line}} {
+func isProven(f *diffgate.Finding) bool { return f.Cause != nil && f.Cause.Proven }
+
+// place puts a comment where a fix can be suggested, or else as near to the
+// proven cause as the diff allows. Without proof it takes the finding's own line
+// or none: a comment on any other would accuse code that may be innocent.
+func place(result *diffgate.Result, f *diffgate.Finding, patches map[string]patch) (anchor, bool) {
+	for _, fix := range f.Fixes {
+		if a, ok := suggest(result.Preview(fix), patches); ok {
+			return a, true
+		}
+	}
+	if !isProven(f) {
+		return anchor{path: f.Path, side: "RIGHT", line: f.Line}, patches[f.Path].holds(f.Line, f.Line)
+	}
+	for _, wanted := range blamedPlaces(f) {
 		p := patches[wanted.Path]
-		if len(p.spans) == 0 {
-			continue
+		if line := p.nearest(wanted.Line); line > 0 {
+			return anchor{path: wanted.Path, side: p.side, line: line}, true
 		}
-		nearest := p.spans[0].first
-		for _, s := range p.spans {
-			if line := min(max(wanted.Line, s.first), s.last); distance(line, wanted.Line) < distance(nearest, wanted.Line) {
-				nearest = line
-			}
-		}
-		return anchor{finding: f, path: wanted.Path, side: p.side, line: nearest}, true
 	}
 	return anchor{}, false
-}
-
-func distance(a, b int) int { return max(a-b, b-a) }
-
-// parsePatch reads the hunk headers of a patch.
-func parsePatch(text string) patch {
-	var left, right []span
-	for line := range strings.Lines(text) {
-		var before, after string
-		if !strings.HasPrefix(line, "@@") {
-			continue
-		}
-		if _, err := fmt.Sscanf(line, "@@ -%s +%s @@", &before, &after); err == nil {
-			left, right = appendSpan(left, before), appendSpan(right, after)
-		}
-	}
-	if len(right) == 0 {
-		return patch{side: "LEFT", spans: left}
-	}
-	return patch{side: "RIGHT", spans: right}
-}
-
-// appendSpan appends the lines of "first,count" or "first", if there are any.
-func appendSpan(spans []span, text string) []span {
-	first, count := int32(0), int32(1)
-	_, _ = fmt.Sscanf(text, "%d,%d", &first, &count) // the count is optional
-	if first < 1 || count < 1 {
-		return spans
-	}
-	return append(spans, span{int(first), int(first) + int(count) - 1})
 }

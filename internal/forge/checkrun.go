@@ -25,14 +25,14 @@ var annotationLevels = map[diffgate.Severity]string{
 	diffgate.SeverityNote:    "notice",
 }
 
-// PublishCheck adds a check run with an annotation for each new finding. The
-// first request completes the run, so that a later fault cannot leave it open.
+// PublishCheck adds a check run with an annotation for each new finding and gap.
+// The first request completes the run, so that a later fault cannot leave it open.
 func (c *Client) PublishCheck(ctx context.Context, report *Report) error {
 	title, summary := markdown.Headline(report.Result), report.Summary(maxBody)
 	output := func(batch []*gh.CheckRunAnnotation) *gh.CheckRunOutput {
 		return &gh.CheckRunOutput{Title: &title, Summary: &summary, Annotations: batch}
 	}
-	annotations := checkAnnotations(report.Result)
+	annotations := checkAnnotations(report)
 	sent := min(len(annotations), annotationsPerRequest)
 	options := gh.CreateCheckRunOptions{
 		Name: report.Title(), HeadSHA: report.Result.Head.Commit,
@@ -80,16 +80,16 @@ func conclusion(result *diffgate.Result) string {
 	switch {
 	case result.Verdict != diffgate.VerdictPass:
 		return "failure"
-	case result.Count(diffgate.StateNew) > 0:
+	case result.Count(diffgate.StateNew) > 0 || result.Coverage.Shortfall() != "":
 		return "neutral"
 	}
 	return "success"
 }
 
-func checkAnnotations(result *diffgate.Result) []*gh.CheckRunAnnotation {
+func checkAnnotations(report *Report) []*gh.CheckRunAnnotation {
 	var annotations []*gh.CheckRunAnnotation
-	for _, a := range runner.AnnotationsOf(result) {
-		if a.Path == "" || len(annotations) == maxAnnotations {
+	for _, a := range runner.AnnotationsOf(report.Result) {
+		if a.Path == "" || slices.Contains(report.Annotated, a) || len(annotations) == maxAnnotations {
 			continue
 		}
 		annotation := &gh.CheckRunAnnotation{

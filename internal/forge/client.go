@@ -14,6 +14,8 @@ import (
 	"time"
 
 	gh "github.com/google/go-github/v60/github"
+
+	"github.com/diffgate/diffgate/internal/cienv"
 )
 
 const (
@@ -55,6 +57,11 @@ func NewClient(apiURL, repository, token string) (*Client, error) {
 	})
 	c.api.BaseURL, c.api.UserAgent = base, "diffgate"
 	return c, nil
+}
+
+// ClientOf returns a client for a job's repository.
+func ClientOf(job *cienv.GitHub) (*Client, error) {
+	return NewClient(job.APIURL, job.Repository, job.Token)
 }
 
 func isName(name string) bool {

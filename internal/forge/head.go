@@ -7,6 +7,8 @@ import (
 	"strings"
 
 	"github.com/diffgate/diffgate/diffgate"
+	"github.com/diffgate/diffgate/internal/cienv"
+	"github.com/diffgate/diffgate/internal/forge/markdown"
 	"github.com/diffgate/diffgate/internal/git"
 	"github.com/diffgate/diffgate/internal/judge/hunks"
 	"github.com/diffgate/diffgate/internal/text/decode"
@@ -44,9 +46,20 @@ func OnHead(ctx context.Context, repo *git.Repo, result *diffgate.Result) (*diff
 			p.Path, p.Line, _ = files.move(p.Path, p.Line)
 		}
 	}
+	moved.Coverage = files.moveCoverage(result.Coverage)
 	moved.Excerpts = files.moveExcerpts(result.Excerpts)
 	// Old findings are only counted from here on, so their places stay.
 	return &moved, nil
+}
+
+// OnHeadOfCheckout is [OnHead] in the repository of the current folder.
+func OnHeadOfCheckout(ctx context.Context, result *diffgate.Result) (*diffgate.Result, error) {
+	repo, err := cienv.GitAccess().Open(ctx, "")
+	if err != nil {
+		return nil, err
+	}
+	defer repo.Close()
+	return OnHead(ctx, repo, result)
 }
 
 // pathsOf returns the files of the places that a pull request shows.
@@ -54,7 +67,17 @@ func pathsOf(result *diffgate.Result) map[string]bool {
 	paths := map[string]bool{}
 	for _, f := range result.Findings {
 		if f.State == diffgate.StateNew {
-			paths[f.Path], paths[causeOf(&f).Path] = true, true
+			paths[f.Path] = true
+			if f.Cause != nil {
+				for _, place := range f.Cause.Places() {
+					paths[place.Path] = true
+				}
+			}
+			for _, fix := range f.Fixes {
+				for _, edit := range fix.Edits {
+					paths[edit.Path] = true
+				}
+			}
 			for _, step := range f.Trace {
 				paths[step.Path] = true
 			}
@@ -62,6 +85,9 @@ func pathsOf(result *diffgate.Result) map[string]bool {
 	}
 	for _, p := range result.Problems {
 		paths[p.Path] = true
+	}
+	for _, gap := range markdown.GapsOf(result) {
+		paths[gap.Path] = true
 	}
 	return paths
 }
@@ -133,21 +159,79 @@ func (files fileMaps) move(path string, line int) (_ string, _ int, exact bool) 
 
 func (files fileMaps) moveFinding(f *diffgate.Finding) {
 	_, endLine, exactEnd := files.move(f.Path, f.EndLine)
-	var exact bool
-	if f.Path, f.Line, exact = files.move(f.Path, f.Line); !exact {
+	path, line, exact := files.move(f.Path, f.Line)
+	f.Path, f.Line, f.EndLine = path, line, endLine
+	if !exact {
 		f.Column = 0
 	}
-	if f.EndLine = endLine; !exact || !exactEnd {
+	if !exact || !exactEnd {
 		f.EndLine, f.EndColumn = 0, 0
 	}
 	if f.Cause != nil {
-		f.Cause = new(*f.Cause)
-		f.Cause.Path, f.Cause.Line, _ = files.move(f.Cause.Path, f.Cause.Line)
+		f.Cause = files.moveCause(*f.Cause)
 	}
+	f.Fixes = files.moveFixes(f.Fixes)
 	f.Trace = slices.Clone(f.Trace)
 	for i, step := range f.Trace {
 		f.Trace[i].Path, f.Trace[i].Line, _ = files.move(step.Path, step.Line)
 	}
+}
+
+func (files fileMaps) moveCause(cause diffgate.Cause) *diffgate.Cause {
+	places := cause.Places()
+	for i, place := range places {
+		places[i].Path, places[i].Line, _ = files.move(place.Path, place.Line)
+	}
+	cause.Path, cause.Line = places[0].Path, places[0].Line
+	if cause.Also != nil {
+		cause.Also = new(places[1:])
+	}
+	return &cause
+}
+
+// moveFixes drops a fix of lines that the head has in another form.
+func (files fileMaps) moveFixes(fixes []diffgate.Fix) (moved []diffgate.Fix) {
+	for _, fix := range fixes {
+		fix.Edits = slices.Clone(fix.Edits)
+		applies := true
+		for i := range fix.Edits {
+			applies = applies && files.moveEdit(&fix.Edits[i])
+		}
+		if applies {
+			moved = append(moved, fix)
+		}
+	}
+	return moved
+}
+
+func (files fileMaps) moveEdit(edit *diffgate.Edit) (exact bool) {
+	path, line, _ := files.move(edit.Path, edit.Line)
+	shift, last := line-edit.Line, edit.EndLine
+	if edit.EndColumn == 1 && last > edit.Line {
+		last-- // it ends with the line before
+	}
+	if _, differs := files[edit.Path]; differs {
+		for n := edit.Line; n <= last; n++ {
+			if _, to, same := files.move(edit.Path, n); !same || to != n+shift {
+				return false
+			}
+		}
+	}
+	edit.Path, edit.Line, edit.EndLine = path, line, edit.EndLine+shift
+	return true
+}
+
+func (files fileMaps) moveCoverage(coverage *diffgate.Coverage) *diffgate.Coverage {
+	if coverage == nil {
+		return nil
+	}
+	moved := *coverage
+	moved.Gaps = slices.Clone(coverage.Gaps)
+	for i, gap := range coverage.Gaps {
+		moved.Gaps[i].Path, moved.Gaps[i].Line, _ = files.move(gap.Path, gap.Line)
+		_, moved.Gaps[i].EndLine, _ = files.move(gap.Path, gap.EndLine)
+	}
+	return &moved
 }
 
 // moveExcerpts renumbers rows, and drops those that the head lacks.
@@ -158,9 +242,9 @@ func (files fileMaps) moveExcerpts(excerpts []diffgate.Excerpt) []diffgate.Excer
 		moved[i].Path, _, _ = files.move(excerpt.Path, 0)
 		dropped := false
 		for _, row := range excerpt.Rows {
-			var exact bool
-			if _, row.New, exact = files.move(excerpt.Path, row.New); exact {
-				row.Gap = row.Gap || dropped
+			_, line, exact := files.move(excerpt.Path, row.New)
+			if exact {
+				row.New, row.Gap = line, row.Gap || dropped
 				moved[i].Rows = append(moved[i].Rows, row)
 			}
 			dropped = !exact

@@ -30,25 +30,32 @@ func ParseTargets(list string) (Targets, error) {
 	return t, nil
 }
 
+// Published says what came of [Client.Publish].
+type Published struct {
+	CheckRun bool     // it was written with all its annotations
+	Lacking  []string // permissions that the token turned out not to have
+}
+
 // Publish writes a report to the targets of the API; to the comments only if
-// pull is not 0. One target's failure does not keep the others from being
-// tried. It also returns the permissions that the token turned out to lack.
-func (c *Client) Publish(ctx context.Context, report *Report, pull int, targets Targets) (lacking []string, _ error) {
+// pull is not 0. One target's failure does not keep the others from being tried.
+func (c *Client) Publish(ctx context.Context, report *Report, pull int, targets Targets) (published Published, _ error) {
 	var failures []error
-	try := func(wanted bool, permission string, publish func() error) {
-		if !wanted || slices.Contains(lacking, permission) || slices.ContainsFunc(failures, failsEveryRequest) {
-			return
+	try := func(wanted bool, permission string, publish func() error) (done bool) {
+		if !wanted || slices.Contains(published.Lacking, permission) || slices.ContainsFunc(failures, failsEveryRequest) {
+			return false
 		}
-		if err := publish(); IsDenied(err) {
-			lacking = append(lacking, permission)
+		err := publish()
+		if IsDenied(err) {
+			published.Lacking = append(published.Lacking, permission)
 		} else if err != nil {
 			failures = append(failures, err)
 		}
+		return err == nil
 	}
-	try(targets.Check, "checks: write", func() error { return c.PublishCheck(ctx, report) })
+	published.CheckRun = try(targets.Check, "checks: write", func() error { return c.PublishCheck(ctx, report) })
 	try(targets.Comment && pull != 0, "pull-requests: write", func() error { return c.PublishComment(ctx, pull, report) })
 	try(targets.Review && pull != 0, "pull-requests: write", func() error { return c.PublishReview(ctx, pull, report) })
-	return lacking, errors.Join(failures...)
+	return published, errors.Join(failures...)
 }
 
 func failsEveryRequest(err error) bool {

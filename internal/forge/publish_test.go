@@ -18,7 +18,7 @@ func finding(path string, line int) diffgate.Finding {
 	return diffgate.Finding{
 		Analyzer: "cppcheck", Rule: "memleak", Severity: diffgate.SeverityWarning, State: diffgate.StateNew,
 		Path: path, Line: line, Column: 2, Message: "Memory leak: buffer", Fingerprint: fmt.Sprint(path, line),
-		Cause: &diffgate.Cause{Path: path, Line: line},
+		Cause: &diffgate.Cause{Path: path, Line: line, Proven: true},
 	}
 }
 
@@ -101,7 +101,7 @@ func TestCommentsGoToTheCause(t *testing.T) {
 	}
 	causedBy := func(path string, line int, cause string, causeLine int) diffgate.Finding {
 		found := finding(path, line)
-		found.Cause = &diffgate.Cause{Path: cause, Line: causeLine}
+		found.Cause = &diffgate.Cause{Path: cause, Line: causeLine, Proven: true}
 		return found
 	}
 	f.publish(t, reportOf(

@@ -6,6 +6,8 @@ import (
 	"strings"
 
 	gh "github.com/google/go-github/v60/github"
+
+	"github.com/diffgate/diffgate/internal/cienv"
 )
 
 // PullHead returns the commit at the head of a pull request now.
@@ -24,7 +26,7 @@ func (c *Client) PullHead(ctx context.Context, number int) (string, error) {
 // PullOfRun returns the open pull request whose head a finished workflow run
 // analysed, or 0 if there is none by now. It goes by the event alone, which,
 // unlike the run's artifacts, a fork cannot forge.
-func (c *Client) PullOfRun(ctx context.Context, event *Event) (int, error) {
+func (c *Client) PullOfRun(ctx context.Context, event *cienv.Event) (int, error) {
 	run := event.WorkflowRun
 	owner, _, _ := strings.Cut(run.HeadRepository.FullName, "/")
 	list := func(page gh.ListOptions) ([]*gh.PullRequest, *gh.Response, error) {

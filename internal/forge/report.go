@@ -7,6 +7,7 @@ import (
 
 	"github.com/diffgate/diffgate/diffgate"
 	"github.com/diffgate/diffgate/internal/forge/markdown"
+	"github.com/diffgate/diffgate/internal/forge/runner"
 	"github.com/diffgate/diffgate/internal/text/clip"
 )
 
@@ -24,6 +25,9 @@ type Report struct {
 
 	RunURL     string // the workflow run
 	ServiceURL string // the run's page on the report service
+
+	// Annotated holds what the job annotates itself, and a check run must not repeat.
+	Annotated []runner.Annotation
 }
 
 // Title names the check run and heads the summary.

@@ -3,45 +3,14 @@ package forge
 import (
 	"context"
 	"fmt"
-	"strings"
+	"net/http"
+	"slices"
 
 	gh "github.com/google/go-github/v60/github"
 
 	"github.com/diffgate/diffgate/diffgate"
 	"github.com/diffgate/diffgate/internal/forge/markdown"
 )
-
-// A review comment opens with a hidden marker that names its finding, the job
-// that answers for it, and whether it is open or fixed. Comments are matched
-// by that marker alone, since a push moves and outdates their lines. Any job's
-// comment keeps a finding from being posted again; only its own job marks it
-// as fixed; and a job that still has the finding takes a fixed one over.
-
-const (
-	// maxOpenComments is how many findings of one job have a comment at a time.
-	maxOpenComments = 30
-
-	markerFormat = "<!-- diffgate finding %s %s %s -->"
-	stateOpen    = "open"
-	stateFixed   = "fixed"
-)
-
-// A thread is a review comment of ours.
-type thread struct {
-	id                    int64
-	finding, scope, state string
-	text                  string // after the marker
-}
-
-func (t *thread) body() *string {
-	return new(fmt.Sprintf(markerFormat, t.finding, t.scope, t.state) + "\n" + t.text)
-}
-
-func openThread(report *Report, f *diffgate.Finding) *thread {
-	return &thread{finding: identity(f), scope: report.scope(), state: stateOpen, text: markdown.Finding(report.Result, f)}
-}
-
-func identity(f *diffgate.Finding) string { return digest(f.QualifiedRule(), f.Fingerprint) }
 
 // PublishReview comments on the changes that cause the most severe new
 // findings, in one review, and marks the comments whose findings are gone.
@@ -59,28 +28,71 @@ func (c *Client) review(ctx context.Context, number int, report *Report) error {
 	}
 	plan := planReview(report, threads)
 	for _, edit := range plan.edits {
-		if _, _, err := c.api.PullRequests.EditComment(ctx, c.owner, c.repo, edit.id, &gh.PullRequestComment{Body: edit.body()}); err != nil {
+		_, _, err := c.api.PullRequests.EditComment(ctx, c.owner, c.repo, edit.id, &gh.PullRequestComment{Body: edit.body()})
+		if err != nil && status(err) != http.StatusNotFound { // somebody has just deleted it
 			return err
 		}
 	}
-	if len(plan.unposted) == 0 || plan.room <= 0 {
-		return nil
+	var anchors []anchor
+	if len(plan.unposted) > 0 && plan.room > 0 {
+		if anchors, err = c.anchor(ctx, number, report.Result, plan.unposted, plan.room); err != nil {
+			return err
+		}
 	}
-	anchors, err := c.anchor(ctx, number, plan.unposted, plan.room)
-	if err != nil || len(anchors) == 0 {
-		return err
+	if len(anchors) == 0 {
+		return c.deleteRepeats(ctx, threads)
 	}
+	refusals, err := c.post(ctx, number, report, anchors)
+	if err == nil {
+		threads, err = c.threads(ctx, number)
+	}
+	if err == nil {
+		err = c.deleteRepeats(ctx, threads)
+	}
+	if err == nil && len(refusals) > 0 {
+		err = fmt.Errorf("GitHub refused %d of %d, whose findings the summary lists: %w", len(refusals), len(anchors), refusals[0])
+	}
+	return err
+}
+
+// post sends comments as one review. For one comment that it does not take,
+// GitHub refuses them all and names none, so a refused review is sent in halves.
+func (c *Client) post(ctx context.Context, number int, report *Report, anchors []anchor) (refusals []error, _ error) {
 	review := &gh.PullRequestReviewRequest{
 		CommitID: &report.Result.Head.Commit,
 		Event:    new("COMMENT"),
 		Body:     new(fmt.Sprintf("%s: %s.", markdown.Text(report.Title()), markdown.Headline(report.Result))),
 	}
 	for _, a := range anchors {
-		review.Comments = append(review.Comments,
-			&gh.DraftReviewComment{Path: &a.path, Line: &a.line, Side: &a.side, Body: openThread(report, a.finding).body()})
+		review.Comments = append(review.Comments, draftOf(report, a))
 	}
-	_, _, err = c.api.PullRequests.CreateReview(ctx, c.owner, c.repo, number, review)
-	return err
+	_, _, err := c.api.PullRequests.CreateReview(ctx, c.owner, c.repo, number, review)
+	switch {
+	case status(err) != http.StatusUnprocessableEntity:
+		return nil, err
+	case len(anchors) == 1:
+		return []error{err}, nil
+	}
+	for half := range slices.Chunk(anchors, (len(anchors)+1)/2) {
+		more, err := c.post(ctx, number, report, half)
+		if err != nil {
+			return nil, err
+		}
+		refusals = append(refusals, more...)
+	}
+	return refusals, nil
+}
+
+func draftOf(report *Report, a anchor) *gh.DraftReviewComment {
+	t := openThread(report, a.finding)
+	if a.suggestion != "" {
+		t.text += "\n" + a.suggestion
+	}
+	draft := &gh.DraftReviewComment{Path: &a.path, Line: &a.line, Side: &a.side, Body: t.body()}
+	if a.suggestion != "" && a.firstLine < a.line { // a range of one line is refused
+		draft.StartLine, draft.StartSide = &a.firstLine, &a.side
+	}
+	return draft
 }
 
 // A reviewPlan is what brings the comments in line with a report.
@@ -97,6 +109,10 @@ func planReview(report *Report, threads []*thread) reviewPlan {
 	for _, f := range findings {
 		current[identity(f)] = f
 	}
+	triaged := map[string]*diffgate.Finding{}
+	for _, f := range markdown.TriagedFindings(report.Result) {
+		triaged[identity(f)] = f
+	}
 	posted := map[string]bool{}
 	for _, t := range threads {
 		posted[t.finding] = true
@@ -110,9 +126,11 @@ func planReview(report *Report, threads []*thread) reviewPlan {
 		case f != nil || report.Result.Verdict == diffgate.VerdictError: // what was not analysed may still be there
 			plan.room--
 		default:
-			t.state = stateFixed
-			t.text = fmt.Sprintf("**Fixed**: no longer reported at %s.\n\n<details><summary>The finding</summary>\n\n%s\n\n</details>\n",
-				markdown.Commit(report.Result.Head.Commit), strings.TrimSpace(t.text))
+			why := "**Fixed**: no longer reported at " + markdown.Commit(report.Result.Head.Commit) + "."
+			if f := triaged[t.finding]; f != nil {
+				why = "**No longer blocks**: " + markdown.Text(markdown.TriageOf(f))
+			}
+			t.close(why)
 			plan.edits = append(plan.edits, t)
 		}
 	}
@@ -123,29 +141,4 @@ func planReview(report *Report, threads []*thread) reviewPlan {
 		}
 	}
 	return plan
-}
-
-func (c *Client) threads(ctx context.Context, number int) ([]*thread, error) {
-	list := func(page gh.ListOptions) ([]*gh.PullRequestComment, *gh.Response, error) {
-		return c.api.PullRequests.ListComments(ctx, c.owner, c.repo, number, &gh.PullRequestListCommentsOptions{ListOptions: page})
-	}
-	var threads []*thread
-	for comments, err := range pages(ctx, c, list) {
-		if err != nil {
-			return nil, err
-		}
-		for _, comment := range comments {
-			marker, text, _ := strings.Cut(comment.GetBody(), "\n")
-			t := &thread{id: comment.GetID(), text: text}
-			if _, err := fmt.Sscanf(marker, markerFormat, &t.finding, &t.scope, &t.state); err != nil {
-				continue
-			}
-			if ours, err := c.wrote(ctx, comment.User); err != nil {
-				return nil, err
-			} else if ours {
-				threads = append(threads, t)
-			}
-		}
-	}
-	return threads, nil
 }

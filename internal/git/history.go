@@ -74,6 +74,20 @@ func (r *Repo) HasStaged(ctx context.Context, commit string) bool {
 	return err != nil
 }
 
+// HasEdits reports whether any tracked file differs from a commit, in the index
+// or in the work tree.
+func (r *Repo) HasEdits(ctx context.Context, commit string) bool {
+	// Unlike diff-index, this reads a file of which only the time has changed.
+	modified, _ := run(r.command(ctx, []string{"GIT_INDEX_FILE=" + r.index}, "ls-files", "--modified"), nil)
+	return len(modified) > 0 || r.HasStaged(ctx, commit)
+}
+
+// IsAncestor reports whether a commit is another or lies in its history.
+func (r *Repo) IsAncestor(ctx context.Context, commit, of string) bool {
+	_, err := r.Run(ctx, "merge-base", "--is-ancestor", commit, of)
+	return err == nil
+}
+
 // MergeBases returns the best common ancestors of one commit and the merge of
 // the others. It deepens a shallow clone until no better one can be hidden.
 func (r *Repo) MergeBases(ctx context.Context, one string, others ...string) ([]string, error) {

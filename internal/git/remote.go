@@ -1,16 +1,13 @@
 package git
 
 import (
-	"cmp"
 	"context"
-	"encoding/base64"
 	"errors"
 	"fmt"
 	"net/url"
 	"os"
 	"path/filepath"
 	"slices"
-	"strconv"
 	"strings"
 )
 
@@ -63,6 +60,16 @@ func (r *Repo) RemoteTip(ctx context.Context, name string) (string, error) {
 		return "", err
 	}
 	return r.Resolve(ctx, id), nil
+}
+
+// RemoteBranches asks the remote for the names of its branches.
+func (r *Repo) RemoteBranches(ctx context.Context) (names []string, err error) {
+	out, err := r.atRemote(ctx, nil, []string{"ls-remote", "--heads"})
+	for line := range strings.Lines(out) {
+		_, name, _ := strings.Cut(strings.TrimSpace(line), "\trefs/heads/")
+		names = append(names, name)
+	}
+	return names, err
 }
 
 // RemoteDefaultBranch asks the remote for its default branch, or returns "".
@@ -145,13 +152,12 @@ func (r *Repo) fetch(ctx context.Context, stdin []byte, flags []string, wanted .
 	}
 	if slices.Contains(wanted, "refs/heads/*") {
 		// A pattern without a destination is refused, and one would write refs.
-		out, err := r.atRemote(ctx, nil, []string{"ls-remote", "--heads"})
+		branches, err := r.RemoteBranches(ctx)
 		if err != nil {
 			return err
 		}
-		for line := range strings.Lines(out) {
-			_, ref, _ := strings.Cut(line, "\t")
-			stdin = append(stdin, ref...)
+		for _, name := range branches {
+			stdin = append(stdin, "refs/heads/"+name+"\n"...)
 		}
 		args, wanted = append(args, "--stdin"), nil
 	}
@@ -166,26 +172,13 @@ func (r *Repo) atRemote(ctx context.Context, stdin []byte, args []string, names 
 	if remote == "" {
 		return "", errors.New("the repository has no remote")
 	}
-	env := append(slices.Clone(r.env), r.credentials(ctx)...)
-	out, err := run(command(ctx, r.Root, env, slices.Concat(args, []string{"--end-of-options", remote}, names)), stdin)
+	args = slices.Concat(args, []string{"--end-of-options", remote}, names)
+	var out []byte
+	var err error
+	for _, settings := range r.waysToRemote(ctx, remote) {
+		if out, err = run(command(ctx, r.Root, slices.Concat(r.env, asEnviron(settings)), args), stdin); err == nil {
+			break
+		}
+	}
 	return string(out), err
-}
-
-// credentials lends the job's token to one command, for GitHub's server only,
-// when the checkout kept none.
-func (r *Repo) credentials(ctx context.Context) []string {
-	token, server := cmp.Or(os.Getenv("DIFFGATE_GITHUB_TOKEN"), os.Getenv("GITHUB_TOKEN")), os.Getenv("GITHUB_SERVER_URL")
-	if token == "" || server == "" {
-		return nil
-	}
-	setting := "http." + strings.TrimSuffix(server, "/") + "/.extraheader"
-	if kept, _ := r.Run(ctx, "config", "--get", setting); kept != "" {
-		return nil
-	}
-	n, _ := strconv.Atoi(os.Getenv("GIT_CONFIG_COUNT"))
-	return []string{
-		fmt.Sprintf("GIT_CONFIG_COUNT=%d", n+1),
-		fmt.Sprintf("GIT_CONFIG_KEY_%d=%s", n, setting),
-		fmt.Sprintf("GIT_CONFIG_VALUE_%d=AUTHORIZATION: basic %s", n, base64.StdEncoding.EncodeToString([]byte("x-access-token:"+token))),
-	}
 }

@@ -29,6 +29,7 @@ type Repo struct {
 	index   string // the one being committed, in a hook
 	sha256  bool
 	env     []string
+	access  Access
 
 	scratch scratch.Area
 	blobs   blobReader
@@ -44,17 +45,23 @@ type Repo struct {
 }
 
 // Open finds the repository that holds dir.
-func Open(ctx context.Context, dir string) (*Repo, error) {
+func Open(ctx context.Context, dir string) (*Repo, error) { return Access{}.Open(ctx, dir) }
+
+// Open finds the repository that holds dir, and uses it with this access.
+func (a Access) Open(ctx context.Context, dir string) (*Repo, error) {
 	// Only this call heeds GIT_DIR and GIT_INDEX_FILE, which may be relative.
-	return open(ctx, dir, os.Environ())
+	return a.open(ctx, dir, os.Environ())
 }
 
 func open(ctx context.Context, dir string, env []string) (*Repo, error) {
+	return Access{}.open(ctx, dir, env)
+}
+
+func (a Access) open(ctx context.Context, dir string, env []string) (*Repo, error) {
 	args := []string{"rev-parse", "--path-format=absolute", "--show-toplevel", "--absolute-git-dir",
 		"--git-path", "objects", "--git-path", "index", "--show-object-format"}
-	if workspace := os.Getenv("GITHUB_WORKSPACE"); workspace != "" {
-		// A container step runs as another user than the checkout did.
-		args = append([]string{"-c", "safe.directory=" + workspace}, args...)
+	if a.Trusted != "" {
+		args = append([]string{"-c", "safe.directory=" + a.Trusted}, args...)
 	}
 	out, err := run(command(ctx, dir, append(env, "LC_ALL=C"), args), nil)
 	switch {
@@ -76,7 +83,7 @@ func open(ctx context.Context, dir string, env []string) (*Repo, error) {
 	if err != nil {
 		return nil, err
 	}
-	r := &Repo{Root: root, gitDir: lines[1], objects: lines[2], index: lines[3], sha256: lines[4] == "sha256"}
+	r := &Repo{Root: root, gitDir: lines[1], objects: lines[2], index: lines[3], sha256: lines[4] == "sha256", access: a}
 	r.env = append(Environ(), "GIT_DIR="+r.gitDir, "GIT_WORK_TREE="+r.Root)
 	r.submodules = map[string]*Repo{}
 	return r, nil

@@ -4,17 +4,28 @@ import (
 	"crypto/rand"
 	"errors"
 	"fmt"
+	"io"
 	"maps"
 	"os"
 	"slices"
 	"strings"
+
+	"github.com/diffgate/diffgate/internal/cienv"
 )
 
 // maxSummary is the size past which GitHub drops a step's whole summary.
 const maxSummary = 1 << 20
 
 // Active reports whether this process runs in a job of GitHub Actions.
-func Active() bool { return os.Getenv("GITHUB_ACTIONS") == "true" }
+func Active() bool { return cienv.InGitHubActions() }
+
+// Guard returns a stream in which the job's runner, if there is one, sees no command.
+func Guard(w io.Writer) io.Writer {
+	if cienv.InGitHubActions() {
+		return Defuse(w)
+	}
+	return w
+}
 
 // SetOutputs sets outputs of the step.
 func SetOutputs(outputs map[string]string) error {

@@ -27,10 +27,14 @@ func Verbatim(w io.Writer, print func() error) error {
 // Defuse returns a writer that breaks up whatever would be a command. It is
 // for streams that [Verbatim] cannot frame. JSON keeps its meaning: no line of
 // it starts with a colon, and "##[" becomes "##\u005b".
-func Defuse(w io.Writer) io.Writer { return &defuser{w: w} }
+func Defuse(w io.Writer) io.Writer { return &defuser{w: w, bracket: `\u005b`} }
+
+// DefuseXML is [Defuse] for XML, which keeps its meaning.
+func DefuseXML(w io.Writer) io.Writer { return &defuser{w: w, bracket: "&#91;"} }
 
 type defuser struct {
-	w io.Writer
+	w       io.Writer
+	bracket string // stands for "["
 
 	mu      sync.Mutex
 	inText  bool // the line holds more than white space and one colon
@@ -45,13 +49,14 @@ func (d *defuser) Write(p []byte) (int, error) {
 	for _, b := range p {
 		switch {
 		case b == '[' && d.hashRun >= 2:
-			out = append(out, `\u005b`...)
+			out = append(out, d.bracket...)
 		case b == ':' && d.colon:
 			out = append(out, ' ', b)
 		default:
 			out = append(out, b)
 		}
-		if d.hashRun++; b != '#' {
+		d.hashRun++
+		if b != '#' {
 			d.hashRun = 0
 		}
 		d.colon = b == ':' && !d.inText

@@ -2,100 +2,141 @@ package revisions
 
 import (
 	"cmp"
-	"encoding/json"
 	"fmt"
-	"os"
-	"strings"
+	"slices"
+
+	"github.com/diffgate/diffgate/internal/cienv"
 )
 
-// refuseUnsafeEvent stops under the events that check out the default branch
-// and hold secrets. The gate would pass an empty diff there, or run a fork's
-// build with those secrets.
-func refuseUnsafeEvent(request Request) error {
-	event := os.Getenv("GITHUB_EVENT_NAME")
-	if os.Getenv("GITHUB_ACTIONS") == "true" && (event == "pull_request_target" || event == "workflow_run" && request.Base == "") {
-		return fmt.Errorf("refusing to run under %s: its checkout does not hold the pull request, and a fork's code must not run with its secrets; run the gate under pull_request", event)
+// A job is judged by what a merge would bring. For a pull request, and for a
+// push to a topic branch, that is the whole branch: the two run under one check
+// name, and must not disagree. Nothing merges a long-lived branch, so there it
+// is what the push brought. A job that nothing was pushed for has no change,
+// and reports the backlog.
+
+// maxLongLived bounds the fetches spent on finding where a topic branch starts.
+const maxLongLived = 10
+
+func (c *chooser) chooseInCI(choice *Choice) (err error) {
+	switch job := c.job; {
+	case job.Base != "":
+		choice.Base, err = c.exactly(job.Base, job.BaseRole)
+	case job.Trigger == cienv.PullRequest:
+		choice.Base, err = c.pullRequest()
+	case job.Trigger == cienv.Unknown:
+		return c.chooseInUnknownCI(choice)
+	case !c.isOnLongLivedBranch():
+		choice.Base, err = c.topic()
+	case job.Trigger == cienv.Push:
+		choice.Base, err = c.push()
+	default: // the job may have checked out something else, such as a pull request
+		choice.Base, err = c.forkFromNamed(cmp.Or(job.Branch, c.branch), "the job's branch")
 	}
-	return nil
+	if c.job.Trigger == cienv.NoChange && choice.isItsOwnBase() && !c.hasEdits(choice) {
+		choice.Backlog, choice.Reason = true, "this run has no change to judge"
+		choice.Notice = "this run has no change to judge, so it reports the existing findings, which do not fail it"
+	}
+	return err
 }
 
-// branchInCI returns the branch that a job runs for, whose checkout is
-// mostly detached.
-func branchInCI() string {
-	pushed, isBranch := strings.CutPrefix(os.Getenv("GITHUB_REF"), "refs/heads/")
-	if !isBranch {
-		pushed = ""
-	}
-	return cmp.Or(os.Getenv("GITHUB_HEAD_REF"), pushed,
-		os.Getenv("CI_MERGE_REQUEST_SOURCE_BRANCH_NAME"), os.Getenv("CI_COMMIT_BRANCH"), os.Getenv("BUILDKITE_BRANCH"))
-}
-
-func (c *chooser) fromCI() (base Base, found bool, err error) {
+// chooseInUnknownCI goes by the branches, as at a desk. On the default branch
+// that would compare a commit with itself, so there the last commit is judged.
+func (c *chooser) chooseInUnknownCI(choice *Choice) (err error) {
+	choice.Base, err = c.fromBranches()
 	switch {
-	case os.Getenv("GITHUB_ACTIONS") == "true":
-		return c.fromGitHub()
-	case os.Getenv("GITLAB_CI") != "" || os.Getenv("CI_MERGE_REQUEST_DIFF_BASE_SHA") != "":
-		return c.fromGitLab()
-	case os.Getenv("BUILDKITE") != "":
-		return c.fromBuildkite()
+	case err != nil || !choice.isItsOwnBase():
+	case c.hasEdits(choice):
+		choice.Reason += "; only the uncommitted edits are judged"
+	default:
+		choice.Base, err = c.parent()
 	}
-	return Base{}, false, nil
+	return err
 }
 
-func decided(base Base, err error) (Base, bool, error) { return base, true, err }
-
-type githubEvent struct {
-	Before      string
-	Forced      bool
-	Ref         string
-	PullRequest struct {
-		Base, Head struct{ Ref, SHA string }
-	} `json:"pull_request"`
-	MergeGroup struct {
-		BaseSHA string `json:"base_sha"`
-	} `json:"merge_group"`
-	Repository struct {
-		DefaultBranch string `json:"default_branch"`
-	}
+// hasEdits overlooks untracked files, of which any job leaves some.
+func (c *chooser) hasEdits(choice *Choice) bool {
+	return choice.Kind == Worktree && c.HasEdits(c.ctx, c.head)
 }
 
-func (c *chooser) fromGitHub() (Base, bool, error) {
-	var event githubEvent
-	if path := os.Getenv("GITHUB_EVENT_PATH"); path != "" {
-		data, err := os.ReadFile(path)
-		if err == nil {
-			err = json.Unmarshal(data, &event)
-		}
-		if err != nil {
-			return decided(Base{}, fmt.Errorf("cannot read the job's event from GITHUB_EVENT_PATH: %w; name the base with --base", err))
-		}
-	}
-	target := cmp.Or(os.Getenv("GITHUB_BASE_REF"), event.PullRequest.Base.Ref)
-	switch name := os.Getenv("GITHUB_EVENT_NAME"); {
-	case strings.HasPrefix(name, "pull_request") && target != "":
-		return decided(c.pullRequest(target, event.PullRequest.Head.SHA))
-	case name == "merge_group" && event.MergeGroup.BaseSHA != "":
-		return decided(c.exactly(event.MergeGroup.BaseSHA, "the merge group's parent"))
-	case name == "push" && event.Before != "":
-		pushed := strings.TrimPrefix(cmp.Or(event.Ref, os.Getenv("GITHUB_REF")), "refs/heads/")
-		return decided(c.push(event.Before, event.Forced, pushed, event.Repository.DefaultBranch))
-	}
-	return Base{}, false, nil
-}
-
-// pullRequest takes the first parent of GitHub's test merge. The event's base
-// can lag it, which would blame other people's commits.
-func (c *chooser) pullRequest(target, tip string) (Base, error) {
+// pullRequest takes the first parent of the CI's test merge. The base that an
+// event names can lag it, which would blame other people's commits.
+func (c *chooser) pullRequest() (Base, error) {
 	info, err := c.Describe(c.head)
 	if err != nil {
 		return Base{}, err
 	}
-	if len(info.Parents) == 2 && c.head != tip && (c.head == os.Getenv("GITHUB_SHA") || info.Parents[1] == tip) {
+	if job := c.job; len(info.Parents) == 2 && c.head != job.Tip && (c.head == job.Merge || info.Parents[1] == job.Tip) {
 		base, err := c.exactly(info.Parents[0], "the first parent of the pull request's merge")
-		base.Ref = target
+		base.Ref = job.Target
 		return base, err
 	}
-	return c.forkFromNamed(target, "the pull request's target")
+	return c.forkFromNamed(c.job.Target, "the pull request's target")
+}
+
+// isOnLongLivedBranch also settles the job's default branch, where the CI names none.
+func (c *chooser) isOnLongLivedBranch() bool {
+	job := c.job
+	if job.DefaultBranch == "" {
+		main, _ := c.defaultBranch()
+		job.DefaultBranch = main.name
+	}
+	switch branch := cmp.Or(job.Branch, c.branch); {
+	case branch == "":
+		return false
+	case branch == job.DefaultBranch || job.DefaultBranch == "" && slices.Contains(usualNames, branch):
+		return true
+	case job.IsNew || job.Forced:
+		return false // its earlier tip, if any, may be out of reach
+	default:
+		return job.Protected || cienv.IsLongLived(branch)
+	}
+}
+
+// topic compares a branch with the default branch, or with the long-lived
+// branch that it left more recently.
+func (c *chooser) topic() (Base, error) {
+	if c.job.DefaultBranch == "" {
+		return Base{}, errNoDefaultBranch
+	}
+	base, err := c.forkFromNamed(c.job.DefaultBranch, "the default branch")
+	if err != nil || len(cienv.LongLivedPatterns()) == 0 {
+		return base, err
+	}
+	names, _ := c.RemoteBranches(c.ctx) // without them the default branch serves
+	names = slices.DeleteFunc(names, func(name string) bool {
+		return name == c.job.Branch || name == c.job.DefaultBranch || !cienv.IsLongLived(name)
+	})
+	// Of many release branches, the last by name are likely the live ones.
+	for _, name := range names[max(len(names)-maxLongLived, 0):] {
+		if other, err := c.forkFromNamed(name, "a long-lived branch"); err == nil {
+			base = c.nearer(base, other)
+		}
+	}
+	return base, nil
+}
+
+// push compares a long-lived branch with what it was before.
+func (c *chooser) push() (Base, error) {
+	switch job := c.job; {
+	case job.IsNew:
+		return Base{Commits: []string{""}, Reason: "the first push of the default branch"}, nil
+	case job.Before == "" || job.Before == c.head: // as in a build that is repeated
+		return c.parent()
+	case job.Forced:
+		return c.forkFromNamed(job.Before, "the tip before the forced push")
+	case job.FastForward:
+		return c.exactly(job.Before, "the tip before the push")
+	}
+	return c.forkFromNamed(c.job.Before, "the tip before the push")
+}
+
+// parent serves a job on a long-lived branch that is not told what was pushed.
+func (c *chooser) parent() (Base, error) {
+	info, err := c.Describe(c.head)
+	if err != nil || len(info.Parents) == 0 {
+		return Base{Commits: []string{""}, Reason: "this is the first commit"}, err
+	}
+	return c.exactly(info.Parents[0], "the previous commit, since the job names no base")
 }
 
 func (c *chooser) exactly(commit, reason string) (Base, error) {
@@ -103,70 +144,4 @@ func (c *chooser) exactly(commit, reason string) (Base, error) {
 		return Base{}, fmt.Errorf("unknown base: %w", err)
 	}
 	return Base{Commits: []string{commit}, Reason: reason}, nil
-}
-
-func (c *chooser) push(before string, forced bool, pushed, defaultBranch string) (Base, error) {
-	isNew := strings.Trim(before, "0") == ""
-	if defaultBranch == "" && (isNew || forced) {
-		main, _ := c.remoteDefault()
-		defaultBranch = main.name
-	}
-	switch onDefault := pushed == defaultBranch || defaultBranch == ""; {
-	case isNew && onDefault:
-		return Base{Commits: []string{""}, Reason: "the first push of the default branch"}, nil
-	case isNew:
-		return c.forkFromNamed(defaultBranch, "the default branch, since the ref is new")
-	case forced && !onDefault:
-		return c.forkFromNamed(defaultBranch, "the default branch, since the push was forced")
-	case forced:
-		return c.forkFromNamed(before, "the tip before the forced push")
-	}
-	return c.exactly(before, "the tip before the push")
-}
-
-func (c *chooser) fromGitLab() (Base, bool, error) {
-	if target := os.Getenv("CI_MERGE_REQUEST_TARGET_BRANCH_SHA"); target != "" { // set only when the head is a test merge
-		return decided(c.exactly(target, "the target of the merge request's merge"))
-	}
-	if fork := os.Getenv("CI_MERGE_REQUEST_DIFF_BASE_SHA"); fork != "" {
-		return decided(c.exactly(fork, "the base of the merge request's diff"))
-	}
-	if target := os.Getenv("CI_MERGE_REQUEST_TARGET_BRANCH_NAME"); target != "" {
-		return decided(c.forkFromNamed(target, "the merge request's target"))
-	}
-	defaultBranch, before := os.Getenv("CI_DEFAULT_BRANCH"), os.Getenv("CI_COMMIT_BEFORE_SHA")
-	if defaultBranch == "" {
-		return Base{}, false, nil
-	}
-	// A branch's pipeline stands for its merge request, so it judges the whole branch.
-	if os.Getenv("CI_COMMIT_BRANCH") != defaultBranch {
-		return decided(c.forkFromNamed(defaultBranch, "the default branch"))
-	}
-	if strings.Trim(before, "0") != "" {
-		return decided(c.forkFromNamed(before, "the tip before the push"))
-	}
-	return decided(c.parent())
-}
-
-func (c *chooser) fromBuildkite() (Base, bool, error) {
-	if target := os.Getenv("BUILDKITE_PULL_REQUEST_BASE_BRANCH"); target != "" {
-		return decided(c.forkFromNamed(target, "the pull request's target"))
-	}
-	switch defaultBranch := os.Getenv("BUILDKITE_PIPELINE_DEFAULT_BRANCH"); defaultBranch {
-	case "":
-		return Base{}, false, nil
-	case os.Getenv("BUILDKITE_BRANCH"):
-		return decided(c.parent())
-	default:
-		return decided(c.forkFromNamed(defaultBranch, "the default branch"))
-	}
-}
-
-// parent serves a job on the default branch that is not told what was pushed.
-func (c *chooser) parent() (Base, error) {
-	info, err := c.Describe(c.head)
-	if err != nil || len(info.Parents) == 0 {
-		return Base{Commits: []string{""}, Reason: "this is the first commit"}, err
-	}
-	return c.exactly(info.Parents[0], "the previous commit of the default branch")
 }

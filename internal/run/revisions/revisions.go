@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/diffgate/diffgate/internal/cienv"
 	"github.com/diffgate/diffgate/internal/git"
 )
 
@@ -36,7 +37,25 @@ type Choice struct {
 	Head    string // HEAD for an index or work tree; empty before the first commit
 	HeadRef string
 	Base
+
+	// Backlog says that the job has no change to judge, so that it is to report
+	// all the findings of the head.
+	Backlog bool
+
+	// Notice bears on the comparison, or is empty.
+	Notice string
 }
+
+// NoticeIfEmpty returns what to say if the two sides turn out to hold the same
+// files because the head is its own base. That would be a pass for nothing.
+func (c *Choice) NoticeIfEmpty() string {
+	if c.Kind == Index || !c.isItsOwnBase() {
+		return ""
+	}
+	return "nothing was compared, since the head is its own base: name an earlier one with --base, or list the existing findings with --all"
+}
+
+func (c *Choice) isItsOwnBase() bool { return c.Head != "" && slices.Equal(c.Commits, []string{c.Head}) }
 
 // A Base is what the head is compared with.
 type Base struct {
@@ -53,6 +72,8 @@ type chooser struct {
 	head    string
 	branch  string   // that the head is the tip of, if known
 	merging []string // commits that are being merged into head
+
+	job *cienv.Job // nil outside CI
 }
 
 // Choose finds the two sides, and fetches what a shallow clone lacks of them.
@@ -60,10 +81,11 @@ func Choose(ctx context.Context, repo *git.Repo, request Request) (*Choice, erro
 	if request.Staged && request.Head != "" {
 		return nil, errors.New("--head and --staged name two different heads: give one")
 	}
-	if err := refuseUnsafeEvent(request); err != nil {
+	if err := cienv.RefuseUnsafeEvent(request.Base != ""); err != nil {
 		return nil, err
 	}
-	c := &chooser{Repo: repo, ctx: ctx, head: repo.Resolve(ctx, "HEAD"), branch: repo.Branch(ctx)}
+	job, jobErr := cienv.Current()
+	c := &chooser{Repo: repo, ctx: ctx, head: repo.Resolve(ctx, "HEAD"), branch: repo.Branch(ctx), job: job}
 	request, note := c.heedPreCommit(request)
 	choice, err := c.chooseHead(request)
 	if err != nil {
@@ -80,8 +102,12 @@ func Choose(ctx context.Context, repo *git.Repo, request Request) (*Choice, erro
 		choice.Base = Base{append([]string{c.head}, c.merging...), "HEAD", "and the commits being merged: a finding must be new against each"}
 	case request.Staged:
 		choice.Base = Base{[]string{c.head}, "HEAD", "the last commit"}
+	case jobErr != nil:
+		err = fmt.Errorf("%w; name the base with --base", jobErr)
+	case job != nil:
+		err = c.chooseInCI(choice)
 	default:
-		choice.Base, err = c.unaided()
+		choice.Base, err = c.fromBranches()
 	}
 	choice.Reason += note
 	return choice, cmp.Or(ctx.Err(), err)
@@ -92,7 +118,10 @@ func (c *chooser) chooseHead(request Request) (*Choice, error) {
 		c.merging = append(c.MergeHeads(), automaticMergeHeads()...)
 		slices.Sort(c.merging)
 		c.merging = slices.Compact(c.merging)
-		choice := &Choice{Kind: Worktree, Head: c.head, HeadRef: cmp.Or(branchInCI(), c.branch)}
+		choice := &Choice{Kind: Worktree, Head: c.head, HeadRef: c.branch}
+		if c.job != nil {
+			choice.HeadRef = cmp.Or(c.job.Branch, c.branch)
+		}
 		if request.Staged {
 			choice.Kind = Index
 		}
@@ -112,34 +141,6 @@ func (c *chooser) chooseHead(request Request) (*Choice, error) {
 	return &Choice{Kind: Commit, Head: commit, HeadRef: c.branch}, nil
 }
 
-// automaticMergeHeads serves the pre-merge-commit hook, which runs before
-// MERGE_HEAD is written.
-func automaticMergeHeads() (commits []string) {
-	for _, pair := range os.Environ() {
-		name, _, _ := strings.Cut(pair, "=")
-		if id, ok := strings.CutPrefix(name, "GITHEAD_"); ok && git.IsObjectID(id) {
-			commits = append(commits, id)
-		}
-	}
-	return commits
-}
-
-// heedPreCommit covers the runs of the pre-commit framework in which the index
-// is not what is to be judged, and would pass as an empty change.
-func (c *chooser) heedPreCommit(request Request) (_ Request, note string) {
-	from, to := os.Getenv("PRE_COMMIT_FROM_REF"), os.Getenv("PRE_COMMIT_TO_REF")
-	switch {
-	case request.Base != "" || request.Head != "":
-	case from != "" && to != "":
-		return Request{Base: from, Head: to}, ""
-	case os.Getenv("PRE_COMMIT_REMOTE_NAME") != "":
-		return Request{Head: cmp.Or(os.Getenv("PRE_COMMIT_LOCAL_BRANCH"), "HEAD")}, ""
-	case request.Staged && os.Getenv("PRE_COMMIT") != "" && os.Getenv("GIT_INDEX_FILE") == "" && c.head != "" && !c.HasStaged(c.ctx, c.head):
-		return Request{}, "; nothing is staged"
-	}
-	return request, ""
-}
-
 // find resolves a revision, here or on the remote. With fresh, a branch is
 // first asked of the remote, since a CI machine's copy may be stale.
 func (c *chooser) find(name string, fresh bool) (string, error) {
@@ -157,7 +158,7 @@ func (c *chooser) find(name string, fresh bool) (string, error) {
 	if remote != "" && git.IsObjectID(name) {
 		return name, c.Obtain(c.ctx, name)
 	}
-	if remote != "" && (c.IsShallow() || os.Getenv("CI") != "") {
+	if remote != "" && (c.IsShallow() || c.job != nil) {
 		if commit, err := c.RemoteTip(c.ctx, strings.TrimPrefix(name, remote+"/")); err == nil {
 			return commit, nil
 		}
@@ -191,24 +192,10 @@ func (c *chooser) forkFrom(commit, ref, role string) (Base, error) {
 	}
 	bases, err := c.MergeBases(c.ctx, commit, append([]string{c.head}, c.merging...)...)
 	if err == nil && len(bases) == 0 {
-		err = fmt.Errorf("the head and %s share no history: name another base with --base", ref)
+		err = fmt.Errorf("the head and %s share no history: choose another base and name it with --base", ref)
 	}
 	if !slices.Equal(bases, []string{commit}) {
 		role = "the merge base; " + role
 	}
 	return Base{bases, ref, role}, err
-}
-
-// sincePush compares with what a branch was before a push. After a rebase or a
-// merge, what came with the default branch is not the pusher's either.
-func (c *chooser) sincePush(before string) (Base, error) {
-	base, err := c.forkFromNamed(before, "where the pushed commits start")
-	if main, ok := c.remoteDefault(); ok && err == nil && main.commit != c.head {
-		if commit := c.Resolve(c.ctx, before); commit != "" {
-			if bases, err := c.MergeBases(c.ctx, c.head, commit, main.commit); err == nil && len(bases) > 0 && bases[0] != c.head {
-				base.Commits = bases
-			}
-		}
-	}
-	return base, err
 }

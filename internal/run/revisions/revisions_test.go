@@ -79,7 +79,7 @@ func TestBaseOfAShallowClone(t *testing.T) {
 		{name: "pull_request", branch: "merge", env: "GITHUB_SHA=" + s.merge, event: pull, want: s.main},
 		{name: "pull_request head", branch: "topic", env: "GITHUB_SHA=" + s.merge, event: pull, want: s.fork},
 		{name: "merge_group", branch: "merge", event: fmt.Sprintf(`{"merge_group": {"base_sha": %q}}`, s.main), want: s.main},
-		{name: "push", branch: "topic", event: push("topic", s.first, false), want: s.first},
+		{name: "push", branch: "topic", event: push("topic", s.first, false), want: s.fork},
 		{name: "push new", branch: "topic", event: push("topic", zeros, false), want: s.fork},
 		{name: "push forced", branch: "topic", event: push("topic", strings.Repeat("1", 40), true), want: s.fork},
 		{name: "push first", branch: "main", event: push("main", zeros, false), want: ""},

@@ -1,4 +1,4 @@
-package cli
+package forge
 
 import (
 	"bytes"
@@ -9,37 +9,39 @@ import (
 	"strings"
 
 	"github.com/diffgate/diffgate/diffgate"
-	"github.com/diffgate/diffgate/internal/forge"
+	"github.com/diffgate/diffgate/internal/cienv"
 	"github.com/diffgate/diffgate/internal/git"
 	"github.com/diffgate/diffgate/sarif"
 )
 
-func (u *uploader) toCodeScanning(ctx context.Context, result *diffgate.Result) error {
+// ToCodeScanning sends a complete result.
+func (u *Uploader) ToCodeScanning(ctx context.Context, result *diffgate.Result) error {
 	var log bytes.Buffer
-	if err := sarif.WriteNamed(&log, result, u.name); err != nil {
+	if err := sarif.WriteNamed(&log, result, u.Name); err != nil {
 		return err
 	}
-	return u.sendSARIF(ctx, log.Bytes())
+	return u.SendSARIF(ctx, log.Bytes())
 }
 
-func (u *uploader) sendSARIF(ctx context.Context, log []byte) error {
-	analyses, err := forge.Analyses(log)
+// SendSARIF sends a log that diffgate wrote to code scanning.
+func (u *Uploader) SendSARIF(ctx context.Context, log []byte) error {
+	analyses, err := Analyses(log)
 	if err != nil {
 		return err
 	}
-	commit := cmp.Or(u.commit, analyses[0].Commit)
+	commit := cmp.Or(u.Commit, analyses[0].Commit)
 	if !git.IsObjectID(commit) {
 		return fmt.Errorf("%.50q is not a whole commit id: give one with --commit", commit)
 	}
 	// A job's build leaves files about; a developer's edits are not in the commit.
-	if analyses[0].Dirty && u.commit == "" && commit != u.job.SHA && commit != u.job.Event.PullRequest.Head.SHA {
+	if analyses[0].Dirty && u.Commit == "" && commit != u.Job.SHA && commit != u.Job.Event.PullRequest.Head.SHA {
 		return errors.New("the analysis includes uncommitted changes: check again with --head HEAD, or insist with --commit")
 	}
 	ref, err := u.refOf(ctx, commit)
 	if err != nil {
 		return err
 	}
-	if forge.InMergeQueue(ref) {
+	if inMergeQueue(ref) {
 		u.say("Nothing sent to code scanning: a ref of the merge queue is about to vanish.")
 		return nil
 	}
@@ -49,15 +51,15 @@ func (u *uploader) sendSARIF(ctx context.Context, log []byte) error {
 	}
 	for _, analysis := range analyses {
 		switch err := client.Upload(ctx, analysis, commit, ref); {
-		case errors.Is(err, forge.ErrStillProcessing):
+		case errors.Is(err, ErrStillProcessing):
 			u.say("%s: %v", analysis.Category, err)
 		case err != nil:
 			return err
 		default:
 			u.say("Code scanning has the analysis %s of %s. Findings: %d.", analysis.Category, ref, analysis.Results)
 		}
-		if analysis.Results > forge.MaxAlertsShown {
-			u.say("GitHub shows only the %d most severe.", forge.MaxAlertsShown)
+		if analysis.Results > MaxAlertsShown {
+			u.say("GitHub shows only the %d most severe.", MaxAlertsShown)
 		}
 		if analysis.NoTraces {
 			u.say("Their traces were left out, to fit the size limit.")
@@ -67,18 +69,18 @@ func (u *uploader) sendSARIF(ctx context.Context, log []byte) error {
 }
 
 // refOf returns the full name of the ref whose alerts a commit's analysis replaces.
-func (u *uploader) refOf(ctx context.Context, commit string) (string, error) {
-	switch pull := u.job.Event.PullRequest; {
-	case strings.HasPrefix(u.ref, "refs/"):
-		return u.ref, nil
-	case u.ref != "":
-		return "refs/heads/" + u.ref, nil
+func (u *Uploader) refOf(ctx context.Context, commit string) (string, error) {
+	switch pull := u.Job.Event.PullRequest; {
+	case strings.HasPrefix(u.Ref, "refs/"):
+		return u.Ref, nil
+	case u.Ref != "":
+		return "refs/heads/" + u.Ref, nil
 	case commit == pull.Head.SHA:
 		return fmt.Sprintf("refs/pull/%d/head", pull.Number), nil
-	case commit == u.job.SHA && u.job.Ref != "":
-		return u.job.Ref, nil
+	case commit == u.Job.SHA && u.Job.Ref != "":
+		return u.Job.Ref, nil
 	}
-	if repo, err := git.Open(ctx, ""); err == nil {
+	if repo, err := cienv.GitAccess().Open(ctx, ""); err == nil {
 		defer repo.Close()
 		if branch := repo.Branch(ctx); branch != "" && repo.Resolve(ctx, "HEAD") == commit {
 			return "refs/heads/" + branch, nil
@@ -86,3 +88,6 @@ func (u *uploader) refOf(ctx context.Context, commit string) (string, error) {
 	}
 	return "", fmt.Errorf("cannot tell which branch commit %.10s belongs to: name it with --ref", commit)
 }
+
+// inMergeQueue reports whether a ref is one that the merge queue soon deletes.
+func inMergeQueue(ref string) bool { return strings.HasPrefix(ref, "refs/heads/gh-readonly-queue/") }
