@@ -7,6 +7,8 @@ branding:
 inputs:
   fail-on:
     description: The lowest severity of a new finding that fails the step (error, warning or note), or never.
+  on-gap:
+    description: Which changed lines that were not analysed fail the step, auto, any or never. The default is the configuration's.
   analyzers:
     description: The analyzers to run, with commas between them. By default they follow from the repository.
   config:
@@ -19,8 +21,10 @@ inputs:
     description: The revision to compare with. By default it follows from the event.
   head:
     description: The commit to judge. The default is the work tree.
+  long-lived-branches:
+    description: Patterns of branches, such as develop or release/*, that changes are merged into. A push to one is judged by itself, as one to the default branch or a protected one is.
   all:
-    description: Whether to analyse every unit. With auto, only a push to the default branch does, which warms the cache.
+    description: Whether to analyse every unit. With auto, only a run on the default branch does, which warms the cache.
     default: auto
   jobs:
     description: How many units to analyse at once. The default is the number of processors.
@@ -70,6 +74,13 @@ inputs:
     description: The address of a report service to send the result to.
   server-token:
     description: A write token of the report service.
+  triage:
+    description: Whether a finding that the report service has as a false positive or as accepted passes.
+    default: "true"
+  cache-url:
+    description: The address of a shared cache, such as SERVER/cache/OWNER/NAME of a report service.
+  cache-token:
+    description: The token that fills the shared cache. It is used only on the default branch. Other runs read with server-token.
   artifact:
     description: Whether to upload the HTML report and the JSON result as an artifact.
     default: "true"
@@ -77,7 +88,7 @@ inputs:
     description: Whether to keep the binary and the analysis results in the Actions cache.
     default: "true"
   binary:
-    description: A diffgate binary of this release to use instead of building one, such as one with analyzers of your own.
+    description: A diffgate binary of this release to use instead of the stock one, such as one with analyzers of your own.
 
 outputs:
   verdict:
@@ -89,6 +100,21 @@ outputs:
   fixed:
     description: The number of fixed findings.
     value: ${{ steps.run.outputs.fixed }}
+  triaged:
+    description: How many of the new findings the report service excuses.
+    value: ${{ steps.run.outputs.triaged }}
+  changed-lines:
+    description: The number of changed lines of code.
+    value: ${{ steps.run.outputs.changed-lines }}
+  analyzed-lines:
+    description: How many of those were analysed.
+    value: ${{ steps.run.outputs.analyzed-lines }}
+  gaps:
+    description: The number of runs of changed lines that were not analysed.
+    value: ${{ steps.run.outputs.gaps }}
+  notices:
+    description: What bears on the verdict without changing it, one notice on each line.
+    value: ${{ steps.run.outputs.notices }}
   warnings:
     description: true if the analysed units have any finding, new or old.
     value: ${{ steps.run.outputs.warnings }}
@@ -119,37 +145,40 @@ runs:
       shell: bash
       env:
         GIVEN_BINARY: ${{ inputs.binary }}
+        PROJECT: ${{ inputs.working-directory }}
+        ACTION_REPOSITORY: ${{ github.action_repository }}
         ACTION_REF: ${{ github.action_ref }}
       run: bash "$GITHUB_ACTION_PATH/action/binary.sh" locate
 
+    - name: Install Go, since the job has none
+      if: steps.binary.outputs.install-go == 'true'
+      uses: actions/setup-go@924ae3a1cded613372ab5595356fb5720e22ba16 # v6.5.0
+      with:
+        go-version: ~${{ steps.binary.outputs.go }}
+        cache: false
+
     - name: Restore diffgate
       id: restored
-      if: steps.binary.outputs.missing == 'true' && inputs.cache == 'true'
+      if: steps.binary.outputs.key != '' && inputs.cache == 'true'
       continue-on-error: true
-      uses: actions/cache/restore@v5
+      uses: actions/cache/restore@27d5ce7f107fe9357f9df03efb73ab90386fccae # v5.0.5
       with:
         path: ${{ steps.binary.outputs.path }}
         key: ${{ steps.binary.outputs.key }}
 
-    - name: Install Go, since the job has none
-      if: steps.binary.outputs.wanted-go != '' && steps.restored.outputs.cache-hit != 'true'
-      uses: actions/setup-go@v6
-      with:
-        go-version: ${{ steps.binary.outputs.wanted-go }}
-        cache: false
-
     - name: Build diffgate
-      if: steps.binary.outputs.missing == 'true' && steps.restored.outputs.cache-hit != 'true'
+      if: steps.binary.outputs.key != '' && steps.restored.outputs.cache-hit != 'true'
       shell: bash
       env:
         BINARY: ${{ steps.binary.outputs.path }}
+        WANTED_GO: ${{ steps.binary.outputs.go }}
         ACTION_REF: ${{ github.action_ref }}
       run: bash "$GITHUB_ACTION_PATH/action/binary.sh" build
 
     - name: Save diffgate
-      if: steps.binary.outputs.missing == 'true' && steps.restored.outputs.cache-hit != 'true' && inputs.cache == 'true'
+      if: steps.binary.outputs.key != '' && steps.restored.outputs.cache-hit != 'true' && inputs.cache == 'true'
       continue-on-error: true
-      uses: actions/cache/save@v5
+      uses: actions/cache/save@27d5ce7f107fe9357f9df03efb73ab90386fccae # v5.0.5
       with:
         path: ${{ steps.binary.outputs.path }}
         key: ${{ steps.binary.outputs.key }}
@@ -166,7 +195,7 @@ runs:
     - name: Restore earlier results
       if: steps.prepare.outputs.cache-key != ''
       continue-on-error: true
-      uses: actions/cache/restore@v5
+      uses: actions/cache/restore@27d5ce7f107fe9357f9df03efb73ab90386fccae # v5.0.5
       with:
         path: ${{ steps.prepare.outputs.cache-dir }}
         key: ${{ steps.prepare.outputs.cache-key }}
@@ -179,6 +208,9 @@ runs:
         BINARY: ${{ steps.binary.outputs.path }}
         DIFFGATE_INPUTS: ${{ toJSON(inputs) }}
         DIFFGATE_MATRIX: ${{ toJSON(matrix) }}
+        DIFFGATE_HOST_FOLDERS: >-
+          {"GITHUB_WORKSPACE": ${{ toJSON(github.workspace) }}, "RUNNER_TEMP": ${{ toJSON(runner.temp) }},
+          "RUNNER_TOOL_CACHE": ${{ toJSON(runner.tool_cache) }} }
         OUT: ${{ steps.prepare.outputs.out }}
       run: |
         status=0
@@ -188,7 +220,7 @@ runs:
     - name: Save the results
       if: steps.prepare.outputs.cache-key != '' && steps.run.outputs.cache-grew == 'true'
       continue-on-error: true
-      uses: actions/cache/save@v5
+      uses: actions/cache/save@27d5ce7f107fe9357f9df03efb73ab90386fccae # v5.0.5
       with:
         path: ${{ steps.prepare.outputs.cache-dir }}
         key: ${{ steps.prepare.outputs.cache-key }}
@@ -196,7 +228,7 @@ runs:
     - name: Upload the report
       if: steps.prepare.outputs.artifact != '' && steps.run.outputs.json != ''
       continue-on-error: true
-      uses: actions/upload-artifact@v7
+      uses: actions/upload-artifact@bbbca2ddaa5d8feaa63e36b76fdaad77386f024f # v7.0.0
       with:
         name: ${{ steps.prepare.outputs.artifact }}
         path: ${{ steps.prepare.outputs.out }}

@@ -18,10 +18,10 @@ jobs:
     timeout-minutes: 10
     steps:
       # This is the default branch, never the fork's code.
-      - uses: actions/checkout@v6
+      - uses: actions/checkout@d23441a48e516b6c34aea4fa41551a30e30af803 # v6.1.0
         with:
           persist-credentials: false
-      - uses: actions/download-artifact@v8
+      - uses: actions/download-artifact@3e5f45b2cfb9172054b4087a40e8e0b5a5461e7c # v8.0.1
         with:
           pattern: diffgate-*
           path: ${{ runner.temp }}/results
