@@ -6,6 +6,7 @@
 //	go run -tags bench ./bench c        -repo PATH -range HEAD~30..HEAD -prepare COMMAND
 //	go run -tags bench ./bench accuracy -repo PATH -range HEAD~100..HEAD
 //	go run -tags bench ./bench scale
+//	go run -tags bench ./bench fixes    -repo PATH [-repo PATH:COMMIT,COMMIT]...
 //
 // It replays a repository's commits in a clone, as CI would, and runs diffgate
 // and the peer in turn on each. Each tool carries caches of its own forward,
@@ -44,10 +45,10 @@ func main() {
 
 func run(args []string) error {
 	commands := map[string]func(*bench, *flag.FlagSet) func() error{
-		"go": goCommand, "c": cCommand, "accuracy": accuracyCommand, "scale": scaleCommand,
+		"go": goCommand, "c": cCommand, "accuracy": accuracyCommand, "scale": scaleCommand, "fixes": fixesCommand,
 	}
 	if len(args) == 0 || commands[args[0]] == nil {
-		return errors.New("usage: bench go|c|accuracy|scale [flags]; -h after the name lists the flags")
+		return errors.New("usage: bench go|c|accuracy|scale|fixes [flags]; -h after the name lists the flags")
 	}
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
 	defer stop()

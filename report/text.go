@@ -3,7 +3,7 @@
 package report
 
 import (
-	"bufio"
+	"cmp"
 	"fmt"
 	"io"
 	"strings"
@@ -15,12 +15,16 @@ import (
 type TextOptions struct {
 	Color    bool
 	Existing bool // list the existing findings too
+
+	// Folder is the reader's current folder, as a path from the repository's
+	// root. Places are written from there, so that an editor can open them.
+	Folder string
 }
 
 // Text writes a result as a compiler would: what was compared, each new finding
 // with its code and cause, what could not be analysed, and a line of counts.
 func Text(w io.Writer, result *diffgate.Result, options TextOptions) error {
-	t := &terminal{Writer: bufio.NewWriter(w), result: result, color: options.Color}
+	t := newTerminal(w, result, options)
 	t.line(faint, "%s", comparisonLine(result))
 	t.list(diffgate.StateExisting, options.Existing)
 	t.list(diffgate.StateFixed, true)
@@ -32,15 +36,8 @@ func Text(w io.Writer, result *diffgate.Result, options TextOptions) error {
 	for i := range result.Problems {
 		t.problem(&result.Problems[i])
 	}
-	if len(result.Unanalyzed)+len(result.Notices) > 0 {
-		t.blank()
-	}
-	for _, path := range result.Unanalyzed {
-		t.labelled(yellow, "not analysed", "%s changed, but no analyzer can read it in this configuration", path)
-	}
-	for _, notice := range result.Notices {
-		t.labelled(cyan, "notice", "%s", notice)
-	}
+	t.remarks()
+	t.advice()
 	t.closingLine()
 	return t.Flush()
 }
@@ -75,16 +72,16 @@ func (t *terminal) list(state diffgate.State, wanted bool) {
 	t.blank()
 	for i := range t.result.Findings {
 		if f := &t.result.Findings[i]; f.State == diffgate.StateFixed && f.State == state {
-			t.labelled(green, "fixed", "%s: %s [%s]", f.Position(), f.Message, f.QualifiedRule())
+			t.labelled(green, map[bool]string{false: "fixed", true: "suppressed"}[f.Suppressed], "%s: %s [%s]", t.local(f.Position()), f.Message, f.QualifiedRule())
 		} else if f.State == state {
-			t.line(plain, "%s: existing %s: %s [%s]", f.Position(), f.Severity, f.Message, f.QualifiedRule())
+			t.line(plain, "%s: existing %s: %s [%s]", t.local(f.Position()), f.Severity, f.Message, f.QualifiedRule())
 		}
 	}
 }
 
 func (t *terminal) newFinding(f *diffgate.Finding) {
 	t.blank()
-	t.print(bold, "%s: ", f.Position())
+	t.print(bold, "%s: ", t.local(f.Position()))
 	t.print(styleOf(f.Severity), "%s: ", f.Severity)
 	t.print(bold, "%s", f.Message)
 	t.line(faint, " [%s]", f.QualifiedRule())
@@ -93,18 +90,41 @@ func (t *terminal) newFinding(f *diffgate.Finding) {
 	if len(f.Variants) > 0 {
 		t.detail("in", "%s", strings.Join(f.Variants, ", "))
 	}
-	switch cause := f.Cause; {
-	case cause == nil:
-	case cause.Kind == diffgate.CauseLine:
+	if f.Cause != nil {
+		t.cause(f.Cause)
+	}
+	for _, fix := range f.Fixes {
+		t.fix(f, fix)
+	}
+	if triage := f.Triage; triage != nil {
+		t.detail("triaged", "%s, by %s: %s", triage.Status, cmp.Or(triage.By, "the service"), triage.Reason)
+	}
+}
+
+func (t *terminal) cause(cause *diffgate.Cause) {
+	if cause.Kind == diffgate.CauseLine {
 		t.detail("new", "the change wrote this line")
-	default:
-		t.detail("new", "caused by %s%s", cause, map[diffgate.CauseKind]string{
-			diffgate.CauseTrace:      ", on the path that leads here",
-			diffgate.CauseFunction:   ", in the same function",
-			diffgate.CauseFile:       ", in the same file",
-			diffgate.CauseDependency: ", which this code depends on",
-		}[cause.Kind])
-		t.hunk(cause)
+		return
+	}
+	relation := map[diffgate.CauseKind]string{
+		diffgate.CauseTrace:      ", on the path that leads here",
+		diffgate.CauseFunction:   ", in the same function",
+		diffgate.CauseFile:       ", in the same file",
+		diffgate.CauseDependency: ", which this code depends on",
+	}[cause.Kind]
+	const mostHunks = 3
+	for i, place := range cause.Places() {
+		switch {
+		case i > 0:
+			t.detail("and", "%s", t.local(place.String()))
+		case cause.Proven:
+			t.detail("new", "caused by %s%s", t.local(place.String()), relation)
+		default:
+			t.detail("new", "perhaps from %s%s (a guess)", t.local(place.String()), relation)
+		}
+		if i < mostHunks {
+			t.rows(t.result.Hunk(place))
+		}
 	}
 }
 
@@ -122,7 +142,7 @@ func (t *terminal) trace(f *diffgate.Finding) {
 		steps = steps[hidden:]
 	}
 	for _, step := range steps {
-		t.detail("path", "%s:%d: %s", step.Path, step.Line, step.Message)
+		t.detail("path", "%s:%d: %s", t.local(step.Path), step.Line, step.Message)
 	}
 }
 
@@ -149,7 +169,7 @@ func (t *terminal) problem(p *diffgate.Problem) {
 		t.labelled(style, label, "%s could not analyse %s", analyzer, unitNames(p.Units))
 	}
 	if p.Path != "" {
-		t.print(bold, "  %s:", p.Position())
+		t.print(bold, "  %s:", t.local(p.Position()))
 	} else {
 		t.print(plain, " ")
 	}
@@ -168,33 +188,4 @@ func unitNames(units []string) string {
 		return fmt.Sprintf("%s and %d more, which --json lists", strings.Join(units[:most], ", "), len(units)-most)
 	}
 	return strings.Join(units, ", ")
-}
-
-func (t *terminal) closingLine() {
-	r := t.result
-	if t.hasBody {
-		t.blank()
-	}
-	switch r.Verdict {
-	case diffgate.VerdictPass:
-		t.print(green, "pass: ")
-	case diffgate.VerdictFail:
-		t.print(red, "fail: ")
-	case diffgate.VerdictError:
-		t.print(red, "could not judge: ")
-	default:
-		t.print(cyan, "no verdict until diffgate merge: ")
-	}
-	if r.Verdict != "" {
-		t.print(bold, "%d new", r.Count(diffgate.StateNew))
-		t.print(plain, ", %d fixed, %d existing; ", r.Count(diffgate.StateFixed), r.Count(diffgate.StateExisting))
-	}
-	t.line(plain, "%d of %s affected (%d analysed, %d cached)", r.Units.Affected, quantity(r.Units.Total, "unit"), r.Units.Analyzed, r.Units.Cached)
-}
-
-func quantity(n int, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return fmt.Sprintf("%d %s", n, noun)
 }

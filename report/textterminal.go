@@ -3,6 +3,8 @@ package report
 import (
 	"bufio"
 	"fmt"
+	"io"
+	"path/filepath"
 	"strconv"
 	"strings"
 	"unicode"
@@ -36,7 +38,20 @@ type terminal struct {
 	*bufio.Writer
 	result  *diffgate.Result
 	color   bool
+	folder  string
 	hasBody bool
+}
+
+func newTerminal(w io.Writer, result *diffgate.Result, options TextOptions) *terminal {
+	return &terminal{Writer: bufio.NewWriter(w), result: result, color: options.Color, folder: options.Folder}
+}
+
+// local rewrites a place, which starts with a path, for the reader's folder.
+func (t *terminal) local(place string) string {
+	if rel, err := filepath.Rel(t.folder, place); err == nil && t.folder != "" && t.folder != "." {
+		return rel
+	}
+	return place
 }
 
 func (t *terminal) print(s style, format string, args ...any) {
@@ -104,25 +119,18 @@ func (t *terminal) excerpt(f *diffgate.Finding) {
 	t.line(styleOf(f.Severity), "%s^%s", strings.Repeat(" ", width(text[:f.Column-1])), strings.Repeat("~", marked-1))
 }
 
-// hunk shows the changed rows at a cause.
-func (t *terminal) hunk(cause *diffgate.Cause) {
-	const radius = 4
-	rows, at := t.result.Rows(diffgate.SideHead, cause.Path, cause.Line, radius)
-	if rows == nil {
-		return
-	}
-	isChanged := func(i int) bool { return i >= 0 && i < len(rows) && (rows[i].Old == 0 || rows[i].New == 0) }
-	from, to := at, at+1
-	for isChanged(from - 1) {
-		from--
-	}
-	for isChanged(to) && (isChanged(at) || from == at) {
-		to++
-	}
-	for i := from; i < to; i++ {
-		if isChanged(i) {
-			t.row(rows[i])
+// rows shows a small diff, and marks where it is cut.
+func (t *terminal) rows(rows []diffgate.Row) {
+	const most = 12
+	for i, row := range rows {
+		if i == most && len(rows) > most+1 {
+			t.line(faint, "%7s   … more lines, which --html shows", "")
+			return
 		}
+		if row.Gap && i > 0 {
+			t.line(faint, "%7s   …", "")
+		}
+		t.row(row)
 	}
 }
 

@@ -16,12 +16,13 @@ packages=()
 for program in git gcc g++ make cmake cppcheck shellcheck chromium python3 npm; do
   has "$program" || packages+=("$program")
 done
+has initdb || compgen -G '/usr/lib/postgresql/*/bin/initdb' >/dev/null || packages+=(postgresql)
 python3 -c 'import ensurepip' 2>/dev/null || packages+=(python3-venv)
-has_llvm clang && has_llvm clang-tidy && has_llvm clang-extdef-mapping || packages+=(llvm)
+has_llvm clang && has_llvm clang-tidy && has_llvm clang-format && has_llvm clang-extdef-mapping || packages+=(llvm)
 
 if [ ${#packages[@]} -gt 0 ]; then
   if ! has apt-get; then
-    echo "Install these, then run this again: ${packages[*]/#llvm/clang, clang-tidy and clang-extdef-mapping}" >&2
+    echo "Install these, then run this again: ${packages[*]/#llvm/clang, clang-tidy, clang-format and clang-extdef-mapping}" >&2
     exit 1
   fi
   apt=(env DEBIAN_FRONTEND=noninteractive apt-get -qq)
@@ -30,7 +31,7 @@ if [ ${#packages[@]} -gt 0 ]; then
   if [ "${packages[-1]}" = llvm ]; then
     suffix=-19
     apt-cache show "clang$suffix" >/dev/null 2>&1 || suffix=
-    packages=("${packages[@]:0:${#packages[@]}-1}" "clang$suffix" "clang-tidy$suffix" "clang-tools$suffix")
+    packages=("${packages[@]:0:${#packages[@]}-1}" "clang$suffix" "clang-tidy$suffix" "clang-format$suffix" "clang-tools$suffix")
   fi
   echo "Installing with apt-get: ${packages[*]}"
   "${apt[@]}" install -y --no-install-recommends "${packages[@]}" >/dev/null

@@ -15,6 +15,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/diffgate/diffgate/diffgate"
+	"github.com/diffgate/diffgate/internal/service"
 )
 
 // checkFlags say what to compare and how.
@@ -24,6 +25,23 @@ type checkFlags struct {
 	staged, all, noCache, verbose bool
 	jobs                          int
 	failOn                        choice
+	cacheURL                      string
+	triage                        triageFlags
+
+	paths  []string // as they were given
+	folder string   // the current one, as a path of the tree, once that is known
+}
+
+// take accepts the command's arguments.
+func (f *checkFlags) take(command *cobra.Command, paths []string) error {
+	f.paths = paths
+	for name, value := range map[string]string{"base": f.base, "head": f.head} {
+		// An unset variable must not turn into a comparison of a commit with itself.
+		if command.Flags().Changed(name) && strings.TrimSpace(value) == "" {
+			return fmt.Errorf("--%s is empty, perhaps from a variable that is not set: name a revision, or leave the flag out", name)
+		}
+	}
+	return f.triage.validate()
 }
 
 func (f *checkFlags) register(command *cobra.Command) {
@@ -36,6 +54,8 @@ func (f *checkFlags) register(command *cobra.Command) {
 	flags.BoolVar(&f.noCache, "no-cache", false, "neither read nor write the cache")
 	flags.IntVarP(&f.jobs, "jobs", "j", 0, "run `N` analyses at once (default: by processors and memory)")
 	flags.BoolVarP(&f.verbose, "verbose", "v", false, "say why each unit is analysed and where the time goes")
+	flags.StringVar(&f.cacheURL, "cache-url", "", "put the shared cache at `URL` behind the local one (default: $DIFFGATE_CACHE_URL)")
+	f.triage.register(command)
 	registerCacheDir(command, &f.cacheDir)
 	registerFailOn(command, &f.failOn)
 	f.setup.register(command)
@@ -45,17 +65,23 @@ func (a *app) checkCommand() *cobra.Command {
 	var flags checkFlags
 	var out outputs
 	command := &cobra.Command{
-		Use:   "check",
+		Use:   "check [PATH | PACKAGE/...]...",
 		Short: "Judge a change",
 		Long: `Check analyses both sides of a change and reports what the change introduced.
+Given paths, it judges only the findings and changed lines there.
 
 It exits 0 for a pass, 1 for new findings at or above --fail-on, and 2 if it
 could not judge.`,
 		Example: `  diffgate check                  # the work tree against the default branch
   diffgate check --staged         # what is about to be committed
+  diffgate check ./pkg/... src/   # only what lies there
   diffgate check --base v1.2 --head main --html report.html`,
-		Args: cobra.NoArgs,
-		RunE: func(command *cobra.Command, _ []string) error { return a.check(command.Context(), &flags, &out) },
+		RunE: func(command *cobra.Command, paths []string) error {
+			if err := flags.take(command, paths); err != nil {
+				return a.publishFailure(err, &out)
+			}
+			return a.check(command.Context(), &flags, &out)
+		},
 	}
 	flags.register(command)
 	out.register(command)
@@ -77,11 +103,19 @@ func (a *app) check(ctx context.Context, flags *checkFlags, out *outputs) error 
 	}
 	bar := newProgress(a.rawStderr, !flags.verbose)
 	options.Progress = bar.set
+	options.Judged = func(result *diffgate.Result) {
+		bar.clear()
+		if !out.quiet && flags.triage.server == "" { // triage may yet change the verdict
+			fmt.Fprintf(a.Stderr, "%s: %d new; proving causes and checking fixes\n", result.Verdict, result.Count(diffgate.StateNew))
+		}
+	}
 	result, err := diffgate.Check(ctx, options)
 	bar.clear()
 	if err != nil {
 		return a.publishFailure(err, out)
 	}
+	flags.triage.honour(ctx, result)
+	out.folder = flags.folder
 	return a.conclude(ctx, result, out)
 }
 
@@ -99,6 +133,8 @@ func (a *app) options(flags *checkFlags) (options diffgate.Options, err error) {
 	}
 	if !flags.noCache {
 		options.CacheDir = cacheDir(flags.cacheDir)
+		options.CacheURL = cmp.Or(flags.cacheURL, os.Getenv("DIFFGATE_CACHE_URL"))
+		options.CacheToken = service.CacheToken(options.CacheURL, os.Getenv("DIFFGATE_CACHE_TOKEN"), os.Getenv("DIFFGATE_TOKEN"))
 	}
 	if flags.verbose {
 		var mu sync.Mutex
@@ -109,12 +145,14 @@ func (a *app) options(flags *checkFlags) (options diffgate.Options, err error) {
 			fmt.Fprintf(a.Stderr, "%7.3fs %s\n", time.Since(start).Seconds(), fmt.Sprintf(format, args...))
 		}
 	}
-	options.Configure = func(base, head *diffgate.Tree, options *diffgate.Options) error {
+	options.Configure = func(base, head *diffgate.Tree, options *diffgate.Options) (err error) {
 		if err := a.configure(&flags.setup, base, head, options); err != nil {
 			return err
 		}
 		options.Policy.FailOn = cmp.Or(diffgate.FailOn(flags.failOn.value), options.Policy.FailOn)
-		return nil
+		flags.folder = currentFolder(head)
+		options.Paths, err = treePaths(flags.paths, base, head)
+		return err
 	}
 	return options, nil
 }

@@ -110,7 +110,7 @@ in a repository, or see it work with "diffgate demo".`,
 		return fmt.Errorf("%w; see %s --help", err, command.CommandPath())
 	})
 	root.AddCommand(
-		a.checkCommand(), a.mergeCommand(), a.reportCommand(), a.uploadCommand(), a.demoCommand(), a.initCommand(),
+		a.checkCommand(), a.fixCommand(), a.mergeCommand(), a.reportCommand(), a.uploadCommand(), a.demoCommand(), a.initCommand(),
 		a.doctorCommand(), a.rulesCommand(), a.explainCommand(), a.cacheCommand(), a.versionCommand(),
 	)
 	root.AddCommand(a.actionCommands()...)

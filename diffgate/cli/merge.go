@@ -12,6 +12,7 @@ import (
 func (a *app) mergeCommand() *cobra.Command {
 	var out outputs
 	var failOn choice
+	var triage triageFlags
 	command := &cobra.Command{
 		Use:   "merge PART.json...",
 		Short: "Judge the parts that shards or variants wrote",
@@ -21,6 +22,9 @@ wrote with --json, and gives the verdict. It needs no repository.
 It exits as check does, and 2 if a part is missing, repeated or from another change.`,
 		Args: cobra.MinimumNArgs(1),
 		RunE: func(command *cobra.Command, paths []string) error {
+			if err := triage.validate(); err != nil {
+				return err
+			}
 			var parts []*diffgate.Result
 			for _, path := range paths {
 				part, err := a.readResult(path)
@@ -33,10 +37,12 @@ It exits as check does, and 2 if a part is missing, repeated or from another cha
 			if err != nil {
 				return a.publishFailure(err, &out)
 			}
+			triage.honour(command.Context(), result)
 			return a.conclude(command.Context(), result, &out)
 		},
 	}
 	out.register(command)
+	triage.register(command)
 	registerFailOn(command, &failOn)
 	return command
 }

@@ -23,7 +23,8 @@ type outputs struct {
 	format            choice // of standard output; "" means text
 	json, sarif, html string // files
 	quiet             bool
-	existing          bool // the text lists existing findings
+	existing          bool   // the text lists existing findings
+	folder            string // from which the text's paths count
 }
 
 func (o *outputs) register(command *cobra.Command) {
@@ -90,13 +91,16 @@ func (a *app) print(result *diffgate.Result, out *outputs) error {
 	if write != nil {
 		return write(a.Stdout, result)
 	}
-	if out.quiet && result.Count(diffgate.StateNew)+len(result.Problems)+len(result.Unanalyzed)+len(result.Notices) == 0 {
+	if out.quiet && result.Coverage.Shortfall() == "" && result.Count(diffgate.StateNew)+len(result.Problems)+len(result.Unanalyzed)+len(result.Notices) == 0 {
 		return nil
 	}
-	return report.Text(a.Stdout, result, report.TextOptions{
-		Color:    isTerminal(a.Stdout) && os.Getenv("NO_COLOR") == "",
-		Existing: out.existing || result.Complete,
-	})
+	options := textOptions(a.Stdout, out.folder)
+	options.Existing = out.existing || result.Complete
+	return report.Text(a.Stdout, result, options)
+}
+
+func textOptions(w io.Writer, folder string) report.TextOptions {
+	return report.TextOptions{Color: isTerminal(w) && os.Getenv("NO_COLOR") == "", Folder: folder}
 }
 
 // conclude delivers the result of a check or a merge and turns it into the exit status.
@@ -108,14 +112,14 @@ func (a *app) conclude(ctx context.Context, result *diffgate.Result, out *output
 	return statusOf(result)
 }
 
-// publishFailure gives the readers of JSON a verdict when there is no result.
+// publishFailure gives the readers of JSON and HTML a verdict when there is no result.
 func (a *app) publishFailure(cause error, out *outputs) error {
 	result := &diffgate.Result{
 		Version: diffgate.FormatVersion, Verdict: diffgate.VerdictError,
 		Problems: []diffgate.Problem{{Analyzer: "diffgate", Side: diffgate.SideHead, Message: cause.Error(), Blocking: true}},
 	}
 	// The cause is reported whether or not this works.
-	_ = writeFile(out.json, writeJSON, result)
+	_, _ = writeFile(out.json, writeJSON, result), writeFile(out.html, html.Write, result)
 	if out.format.value == "json" {
 		_ = result.WriteJSON(a.Stdout)
 	}

@@ -23,17 +23,17 @@ func newProgress(w io.Writer, wanted bool) *progress {
 		return &progress{}
 	}
 	p := &progress{updates: make(chan [2]int), done: make(chan struct{})}
-	go p.draw(w)
+	go p.draw(w, p.updates)
 	return p
 }
 
-func (p *progress) draw(w io.Writer) {
+func (p *progress) draw(w io.Writer, updates <-chan [2]int) {
 	defer close(p.done)
 	var bar *progressbar.ProgressBar
 	var done, total int
 	for tick := time.After(progressDelay); ; {
 		select {
-		case update, open := <-p.updates:
+		case update, open := <-updates:
 			if !open {
 				if bar != nil {
 					_ = bar.Clear()
@@ -42,7 +42,8 @@ func (p *progress) draw(w io.Writer) {
 			}
 			done, total = update[0], update[1]
 		case <-tick:
-			if tick = time.After(progressDelay / 4); done == total {
+			tick = time.After(progressDelay / 4)
+			if done == total {
 				continue
 			}
 			if bar == nil {
@@ -65,6 +66,7 @@ func (p *progress) clear() {
 	if p.updates != nil {
 		close(p.updates)
 		<-p.done
+		p.updates = nil
 	}
 }
 

@@ -87,16 +87,6 @@ func (s *setup) unreadConfigs(head *diffgate.Tree) (notices []string) {
 	return notices
 }
 
-// currentFolder returns the current folder as a path of the tree.
-func currentFolder(tree *diffgate.Tree) string {
-	dir, _ := filepath.Abs(".")
-	dir, _ = filepath.EvalSymlinks(dir)
-	if rel, ok := tree.Rel(dir); ok {
-		return rel
-	}
-	return "."
-}
-
 func (s *setup) readConfig(tree *diffgate.Tree) (name string, data []byte, err error) {
 	if s.configFile != "" {
 		file, err := os.Open(s.configFile)

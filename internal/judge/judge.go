@@ -122,6 +122,9 @@ func (p *pairing) finding(d *defect, proof Proof) model.Finding {
 	if f.State == model.StateNew {
 		f.Cause, f.Fixes = p.causeOf(d, proof), proof.Fixes
 	}
+	if f.State == model.StateFixed {
+		f.Suppressed = addsSuppression(p.files.Get(diff.InBase(d.Path)), d.Line)
+	}
 	if was := d.twin; was != nil && f.State == model.StateExisting && (was.Fingerprint != f.Fingerprint || was.Line != f.Line) {
 		f.Previous = &model.Previous{Path: was.Path, Line: was.Line, Fingerprint: was.Fingerprint}
 	}

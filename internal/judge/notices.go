@@ -8,6 +8,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/diffgate/diffgate/internal/judge/diff"
 	"github.com/diffgate/diffgate/internal/model"
 	"github.com/diffgate/diffgate/internal/text/clip"
 )
@@ -82,4 +83,28 @@ func placeOf(name string, lines []int) string {
 		return name
 	}
 	return model.Position(name, lines[0], 0)
+}
+
+// addsSuppression reports whether the change keeps a line of the base and adds
+// a suppression for it: on it, just above it, or as the file's only edit.
+func addsSuppression(f *diff.File, line int) bool {
+	kept, _ := f.Lines.Map(line)
+	isAbove, isOnlyEdit := false, true
+	for _, hunk := range f.Lines {
+		isOnlyEdit = isOnlyEdit && hunk.Old.Len() == 0
+		for added := hunk.New.Start; added < hunk.New.End; added++ {
+			text := f.Head.Line(added)
+			at := anySuppression().FindStringIndex(text)
+			if at == nil || strings.Contains(f.Base.Line(line), text[at[0]:]) {
+				isOnlyEdit = isOnlyEdit && strings.TrimSpace(text) == ""
+				continue
+			}
+			isSameCode := strings.TrimSpace(text[:at[0]]) == strings.TrimSpace(f.Base.Line(line))
+			if kept == added+1 || isSameCode && hunk.Old.Start <= line && line < hunk.Old.End {
+				return true
+			}
+			isAbove = isAbove || added < kept
+		}
+	}
+	return isAbove && isOnlyEdit
 }

@@ -50,6 +50,9 @@ type Finding struct {
 
 	State State `json:"state"`
 
+	// Suppressed says of a fixed finding that the change only silences it.
+	Suppressed bool `json:"suppressed,omitempty"`
+
 	// Fingerprint is unique in one tree and survives edits to other lines.
 	Fingerprint string `json:"fingerprint"`
 

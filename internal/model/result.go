@@ -80,6 +80,8 @@ type Revision struct {
 	Reason string    `json:"reason,omitempty"` // why this base was chosen
 	Time   time.Time `json:"time,omitzero"`    // when Commit was committed
 
+	Parent string `json:"parent,omitempty"` // the first parent of Commit
+
 	// Dirty says that an index or work tree differs from Commit, by more than
 	// added files that no analyzer reads.
 	Dirty bool `json:"dirty,omitempty"`

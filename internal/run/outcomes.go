@@ -24,9 +24,14 @@ func (t *task) outcomes(ctx context.Context, pass *model.Pass, units []*model.Un
 		t.tally.Update(func() { t.tally.Error = pass.Head.Scrub(err.Error()) })
 		return found
 	}
+	keys := make([]string, len(units))
+	for i, unit := range units {
+		keys[i] = t.cacheKey(toolID, unit)
+	}
+	storedOutcomes.Prefetch(t.session.cache, keys)
 	var missing []*model.Unit
-	for _, unit := range units {
-		found[unit] = t.load(t.cacheKey(toolID, unit))
+	for i, unit := range units {
+		found[unit] = t.load(keys[i])
 		if found[unit] == nil || pass.Fresh {
 			missing = append(missing, unit)
 		}

@@ -57,6 +57,9 @@ func Fix(ctx context.Context, options Options) (*Repair, error) {
 			return nil, err
 		}
 		if len(fixes) == 0 {
+			if notice := s.cache.Finish(); notice != "" {
+				repair.Rest.Notices = append(repair.Rest.Notices, notice)
+			}
 			repair.Files, err = s.repairedFiles(ctx, original)
 			return repair, err
 		}

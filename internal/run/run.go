@@ -57,6 +57,8 @@ type Options struct {
 
 	CacheDir   string        // none means no cache
 	CacheLimit int64         // in bytes; by default 1 GiB
+	CacheURL   string        // of a shared cache behind the folder, in Bazel's HTTP protocol; it needs CacheDir
+	CacheToken string        // is sent to it as a bearer token
 	Jobs       int           // by default the number of processors
 	Timeout    time.Duration // for one tool on one unit; by default 15 minutes
 
@@ -122,6 +124,9 @@ func Check(ctx context.Context, options Options) (*model.Result, error) {
 		}
 		s.prove(ctx, e, cases)
 		result, err = s.judge(ctx, e)
+	}
+	if notice := s.cache.Finish(); notice != "" && err == nil {
+		result.Notices = append(result.Notices, notice)
 	}
 	if err == nil && (options.Mergeable || options.Shard != model.Shard{}) {
 		result.Part, err = e.Pack()

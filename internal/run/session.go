@@ -83,6 +83,11 @@ func (s *session) prepare(ctx context.Context) (err error) {
 	if s.CacheDir != "" {
 		s.cache = cache.Open(s.CacheDir)
 	}
+	if s.CacheDir != "" && s.CacheURL != "" {
+		if err := s.cache.Share(ctx, s.CacheURL, s.CacheToken); err != nil {
+			return err
+		}
+	}
 	s.pool = semaphore.NewWeighted(int64(s.Jobs))
 	for _, name := range workspace.SnapshotOf(s.head).Skipped {
 		s.notice(fmt.Sprintf("%s is untracked and larger than %d MiB, so it was left out", name, git.MaxUntrackedSize>>20))
@@ -180,7 +185,11 @@ func (s *session) describe(ctx context.Context, sources []string) *model.Result 
 	revision := func(commit, ref string) (model.Revision, string) {
 		tree, _ := s.repo.TreeOf(ctx, commit) // the snapshots have read it before
 		info, _ := s.repo.Describe(commit)
-		return model.Revision{Commit: commit, Ref: ref, Time: info.Time}, tree
+		described := model.Revision{Commit: commit, Ref: ref, Time: info.Time}
+		if len(info.Parents) > 0 {
+			described.Parent = info.Parents[0]
+		}
+		return described, tree
 	}
 	r := &model.Result{Version: model.FormatVersion, Repository: s.repo.WebURL(ctx)}
 	r.Base, _ = revision(s.choice.Commits[0], s.choice.Ref)
