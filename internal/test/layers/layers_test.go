@@ -1,0 +1,62 @@
+package layers
+
+import (
+	"os/exec"
+	"slices"
+	"strings"
+	"testing"
+)
+
+const module = "github.com/diffgate/diffgate/"
+
+// layers are listed from the top. A folder stands for all below it, unless a
+// higher layer has named one of those.
+var layers = []struct {
+	name    string
+	folders []string
+}{
+	{"tests", []string{"bench", "internal/test", "internal/c/ctest", "internal/forge/githubtest", "report/internal/webtest"}},
+	{"entry", []string{"cmd", "diffgate/cli"}},
+	{"wiring", []string{"internal/builtin", "internal/action"}},
+	{"outputs", []string{"report", "sarif", "internal/forge", "internal/service"}},
+	{"analyzers", []string{"analyzers", "internal/c"}},
+	{"run", []string{"diffgate", "internal/run", "internal/config", "internal/cienv"}},
+	{"judge", []string{"internal/judge"}},
+	{"model", []string{"internal/model"}},
+	{"ground", []string{"internal/git", "internal/workspace", "internal/tool", "internal/cache", "internal/text", "internal/version"}},
+}
+
+func layerOf(pkg string) int {
+	for i, layer := range layers {
+		if slices.ContainsFunc(layer.folders, func(folder string) bool { return pkg == folder || strings.HasPrefix(pkg, folder+"/") }) {
+			return i
+		}
+	}
+	return -1
+}
+
+func TestImportsPointDown(t *testing.T) {
+	out, err := exec.CommandContext(t.Context(), "go", "list", "-tags", "bench", "-f", `{{.ImportPath}} {{join .Imports " "}}`, module+"...").Output()
+	if err != nil || len(out) == 0 {
+		t.Fatalf("go list: %v", err)
+	}
+	for line := range strings.Lines(string(out)) {
+		paths := strings.Fields(line)
+		pkg := strings.TrimPrefix(paths[0], module)
+		from := layerOf(pkg)
+		if from < 0 {
+			t.Errorf("%s is in no layer: add it here and to docs/architecture.md", pkg)
+			continue
+		}
+		for _, path := range paths[1:] {
+			imported, isOurs := strings.CutPrefix(path, module)
+			switch to := layerOf(imported); {
+			case !isOurs || to < 0:
+			case to < from:
+				t.Errorf("%s (%s) imports %s (%s), which is above it", pkg, layers[from].name, imported, layers[to].name)
+			case layers[from].name == "entry" && layers[to].name == "analyzers":
+				t.Errorf("%s imports %s: only internal/builtin may name an analyzer", pkg, imported)
+			}
+		}
+	}
+}
