@@ -18,7 +18,7 @@ import (
 	"golang.org/x/tools/go/analysis"
 
 	"github.com/diffgate/diffgate/diffgate"
-	"github.com/diffgate/diffgate/internal/forge/runner"
+	"github.com/diffgate/diffgate/internal/action"
 	"github.com/diffgate/diffgate/internal/version"
 )
 
@@ -67,9 +67,7 @@ func (c Command) Main() {
 func (c Command) Run(ctx context.Context, args []string) (status int) {
 	c.Stdin, c.Stdout, c.Stderr = cmp.Or[io.Reader](c.Stdin, os.Stdin), cmp.Or[io.Writer](c.Stdout, os.Stdout), cmp.Or[io.Writer](c.Stderr, os.Stderr)
 	a := &app{Command: c, rawStderr: c.Stderr}
-	if runner.Active() {
-		a.Stderr = runner.Defuse(a.Stderr)
-	}
+	a.Stderr = action.Guard(a.Stderr)
 	defer func() {
 		if cause := recover(); cause != nil {
 			fmt.Fprintf(a.Stderr, "diffgate: internal error: %v; please report it, with the output under DIFFGATE_DEBUG=1\n", cause)

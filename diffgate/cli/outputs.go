@@ -28,7 +28,7 @@ type outputs struct {
 }
 
 func (o *outputs) register(command *cobra.Command) {
-	o.format.register(command, "format", "the form of standard output (default: text)", "text", "json", "sarif", "markdown", "github")
+	o.format.register(command, "format", "the form of standard output (default: text)", "text", "json", "sarif", "markdown", "github", "checkstyle", "gitlab")
 	flags := command.Flags()
 	flags.StringVar(&o.json, "json", "", "also write the result as JSON to `FILE`")
 	flags.StringVar(&o.sarif, "sarif", "", "also write SARIF to `FILE`; check then analyses every unit")
@@ -87,7 +87,10 @@ func writeFile(path string, write format, result *diffgate.Result) error {
 
 // print writes the result to standard output.
 func (a *app) print(result *diffgate.Result, out *outputs) error {
-	write := map[string]format{"json": writeJSON, "sarif": sarif.Write, "markdown": report.Markdown, "github": report.Annotations}[out.format.value]
+	write := map[string]format{
+		"json": writeJSON, "sarif": sarif.Write, "markdown": report.Markdown, "github": report.Annotations,
+		"checkstyle": report.Checkstyle, "gitlab": report.GitLab,
+	}[out.format.value]
 	if write != nil {
 		return write(a.Stdout, result)
 	}
@@ -106,7 +109,7 @@ func textOptions(w io.Writer, folder string) report.TextOptions {
 // conclude delivers the result of a check or a merge and turns it into the exit status.
 func (a *app) conclude(ctx context.Context, result *diffgate.Result, out *outputs) error {
 	filesErr := out.writeFiles(result)
-	if err := errors.Join(filesErr, a.present(ctx, result, out, func() error { return a.print(result, out) })); err != nil {
+	if err := errors.Join(filesErr, a.present(ctx, result, out)); err != nil {
 		return err
 	}
 	return statusOf(result)

@@ -12,6 +12,7 @@ import (
 	"golang.org/x/sync/semaphore"
 
 	"github.com/diffgate/diffgate/internal/cache"
+	"github.com/diffgate/diffgate/internal/cienv"
 	"github.com/diffgate/diffgate/internal/git"
 	"github.com/diffgate/diffgate/internal/judge/diff"
 	"github.com/diffgate/diffgate/internal/model"
@@ -55,7 +56,7 @@ func openSession(ctx context.Context, options *Options) (_ *session, err error) 
 		return workspace.Scope{Exclude: options.Policy.Exclude, Vendored: options.Policy.ReportVendored}
 	}
 	defer s.time("reading the trees")()
-	if s.repo, err = git.Open(ctx, cmp.Or(options.Dir, ".")); err != nil {
+	if s.repo, err = cienv.GitAccess().Open(ctx, cmp.Or(options.Dir, ".")); err != nil {
 		return nil, err
 	}
 	if err := s.prepare(ctx); err != nil {
@@ -89,6 +90,14 @@ func (s *session) prepare(ctx context.Context) (err error) {
 		}
 	}
 	s.pool = semaphore.NewWeighted(int64(s.Jobs))
+	s.All = s.All || s.choice.Backlog
+	notice := s.choice.Notice
+	if !s.All && len(s.bases[0].changes) == 0 {
+		notice = s.choice.NoticeIfEmpty()
+	}
+	if notice != "" {
+		s.notice(notice)
+	}
 	for _, name := range workspace.SnapshotOf(s.head).Skipped {
 		s.notice(fmt.Sprintf("%s is untracked and larger than %d MiB, so it was left out", name, git.MaxUntrackedSize>>20))
 	}

@@ -55,7 +55,9 @@ func (c *Choice) NoticeIfEmpty() string {
 	return "nothing was compared, since the head is its own base: name an earlier one with --base, or list the existing findings with --all"
 }
 
-func (c *Choice) isItsOwnBase() bool { return c.Head != "" && slices.Equal(c.Commits, []string{c.Head}) }
+func (c *Choice) isItsOwnBase() bool {
+	return c.Head != "" && slices.Equal(c.Commits, []string{c.Head})
+}
 
 // A Base is what the head is compared with.
 type Base struct {

@@ -19,7 +19,7 @@ var layers = []struct {
 	{"entry", []string{"cmd", "diffgate/cli"}},
 	{"wiring", []string{"internal/builtin", "internal/action"}},
 	{"outputs", []string{"report", "sarif", "internal/forge", "internal/service"}},
-	{"analyzers", []string{"analyzers", "internal/c"}},
+	{"analyzers", []string{"analyzers", "internal/c", "internal/sariflog"}},
 	{"run", []string{"diffgate", "internal/run", "internal/config", "internal/cienv"}},
 	{"judge", []string{"internal/judge"}},
 	{"model", []string{"internal/model"}},
