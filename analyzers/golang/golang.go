@@ -16,7 +16,6 @@ import (
 	"context"
 	"fmt"
 	"regexp"
-	"strings"
 	"sync"
 
 	"golang.org/x/tools/go/analysis"
@@ -61,12 +60,8 @@ func New(options Options, extra ...*analysis.Analyzer) *diffgate.Analyzer {
 		}
 		return rules.New(rules.Choice{Enable: options.Enable, Disable: options.Disable, Unchecked: options.Unchecked}, extra)
 	})
-	return &diffgate.Analyzer{
-		Name:    "go",
-		Units:   a.units,
-		Tool:    a.tool,
-		Analyze: a.analyze,
-		Covers:  func(path string) bool { return strings.HasSuffix(path, ".go") },
+	return a.wire(&diffgate.Analyzer{
+		Name: "go",
 		Describe: func(id string) diffgate.Rule {
 			if set, err := a.rules(); err == nil && set.Find(id) != nil {
 				return set.Find(id).Describe()
@@ -83,7 +78,7 @@ func New(options Options, extra ...*analysis.Analyzer) *diffgate.Analyzer {
 			}
 			return all, nil
 		},
-	}
+	})
 }
 
 type analyzer struct {
@@ -91,8 +86,7 @@ type analyzer struct {
 	rules     func() (*rules.Set, error)
 	readsDisk bool // some pass may open files by their names
 
-	mu   sync.Mutex
-	last *session
+	driverState
 }
 
 func (o *Options) validate() error {

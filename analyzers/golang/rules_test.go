@@ -50,7 +50,7 @@ func Use(f *os.File, tx *Tx, t interface{ Cleanup(func()) }, errs chan error) {
 	tx.Rollback() // want errcheck
 	defer tx.Commit() // want errcheck
 	go tx.Commit() // want errcheck
-	<-errs // want errcheck
+	<-errs
 }
 `)
 }

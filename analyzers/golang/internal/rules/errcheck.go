@@ -48,16 +48,13 @@ func newErrcheck(unchecked []string) *analysis.Analyzer {
 			if _, err := errcheck.Analyzer.Run(&inner); err != nil {
 				return nil, err
 			}
+			// Only calls count: to receive from a channel of errors is to wait.
 			for at := range pass.ResultOf[inspect.Analyzer].(*inspector.Inspector).Root().Preorder((*ast.CallExpr)(nil)) {
 				if call := at.Node().(*ast.CallExpr); found[call.Lparen] {
-					delete(found, call.Lparen)
 					if !mayGoUnchecked(pass.TypesInfo, at, unchecked) {
 						pass.Report(uncheckedCall(pass.Fset, call))
 					}
 				}
-			}
-			for pos := range found { // such as an error received from a channel
-				pass.Reportf(pos, "this error is not checked")
 			}
 			return nil, nil
 		},
