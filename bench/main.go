@@ -5,6 +5,7 @@
 //	go run -tags bench ./bench go       -repo PATH -range HEAD~31..HEAD
 //	go run -tags bench ./bench c        -repo PATH -range HEAD~30..HEAD -prepare COMMAND
 //	go run -tags bench ./bench accuracy -repo PATH -range HEAD~100..HEAD
+//	go run -tags bench ./bench causes   -repo PATH -range HEAD~300..HEAD -config FILE
 //	go run -tags bench ./bench scale
 //	go run -tags bench ./bench fixes    -repo PATH [-repo PATH:COMMIT,COMMIT]...
 //
@@ -45,10 +46,10 @@ func main() {
 
 func run(args []string) error {
 	commands := map[string]func(*bench, *flag.FlagSet) func() error{
-		"go": goCommand, "c": cCommand, "accuracy": accuracyCommand, "scale": scaleCommand, "fixes": fixesCommand,
+		"go": goCommand, "c": cCommand, "accuracy": accuracyCommand, "scale": scaleCommand, "fixes": fixesCommand, "causes": causesCommand,
 	}
 	if len(args) == 0 || commands[args[0]] == nil {
-		return errors.New("usage: bench go|c|accuracy|scale|fixes [flags]; -h after the name lists the flags")
+		return errors.New("usage: bench go|c|accuracy|causes|scale|fixes [flags]; -h after the name lists the flags")
 	}
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
 	defer stop()
