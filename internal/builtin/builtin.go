@@ -81,6 +81,9 @@ type Proposal struct {
 	config.Sections
 	Head  *diffgate.Tree
 	Files []diffgate.File // the project's own
+
+	Context context.Context
+	Notef   func(format string, args ...any) // tells the user at once
 }
 
 // A Check is one line of diffgate doctor.

@@ -87,7 +87,7 @@ func TestADescriptorIsAllThatItTakes(t *testing.T) {
 	builtin.All = []*builtin.Descriptor{images}
 
 	withHead(t, testkit.Files{"Dockerfile": "FROM a\n"}, func(head *diffgate.Tree) error {
-		general, sections, err := builtin.Propose(head)
+		general, sections, err := builtin.Propose(t.Context(), head, t.Logf)
 		if err != nil {
 			return err
 		}

@@ -1,6 +1,7 @@
 package builtin
 
 import (
+	"context"
 	"slices"
 	"strings"
 
@@ -11,9 +12,9 @@ import (
 var thirdPartyFolders = []string{"third_party", "third-party", "thirdparty", "3rdparty", "3rd-party", "external", "deps"}
 
 // Propose returns a configuration that fits a repository's files.
-func Propose(head *diffgate.Tree) (general config.General, sections config.Sections, err error) {
+func Propose(ctx context.Context, head *diffgate.Tree, notef func(format string, args ...any)) (general config.General, sections config.Sections, err error) {
 	general.FailOn = string(diffgate.SeverityWarning)
-	p := &Proposal{Head: head}
+	p := &Proposal{Head: head, Context: ctx, Notef: notef}
 	for _, file := range head.Files() {
 		top, _, isNested := strings.Cut(file.Path, "/")
 		switch pattern := config.Glob(top + "/**"); {

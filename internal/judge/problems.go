@@ -53,10 +53,14 @@ func (p *pairing) problems(policy *model.Policy, gaps []model.Gap) (problems []m
 		problem.Remedy = joinRemedies(cmp.Or(failure.Remedy, usualRemedy(failure.Kind, problem.Blocking)), allow)
 		isPartial = isPartial || side == model.SideHead && failure.Kind != model.FailureParser
 		key := sameFailure{identity{analyzer: problem.Analyzer, path: problem.Path, line: problem.Line, message: problem.Message}, problem.Variant, side, problem.Blocking}
-		if i, known := index[key]; known {
-			problems[i].Units = append(problems[i].Units, report.Unit)
-		} else {
+		if failure.Kind == model.FailureBroken && failure.Path != "" {
+			key.analyzer = "" // several analyzers pass on one error of the compiler
+		}
+		switch i, known := index[key]; {
+		case !known:
 			index[key], problems = len(problems), append(problems, problem)
+		case problems[i].Analyzer == report.Analyzer || !slices.Contains(problems[i].Units, report.Unit):
+			problems[i].Units = append(problems[i].Units, report.Unit)
 		}
 	}
 	isExplained := slices.ContainsFunc(problems, func(p model.Problem) bool { return p.Blocking })
