@@ -1,9 +1,14 @@
 export PATH := $(CURDIR)/.tools/bin:$(PATH)
 
-.PHONY: build test tools lint release
+.PHONY: build quick test tools lint release
 
 build:
 	go build -o bin/ ./cmd/...
+
+# What needs only Go and git.
+quick:
+	go test ./diffgate ./internal/judge/... ./internal/run/... ./internal/model ./internal/config \
+		./internal/workspace ./internal/cache ./internal/text/... ./internal/test/layers ./report ./sarif
 
 test: lint
 	go test -race -timeout 14m ./...
