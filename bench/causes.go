@@ -7,6 +7,7 @@ import (
 	"flag"
 	"fmt"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -17,17 +18,21 @@ import (
 
 // A causesBench replays commits and, for each new finding off the added lines,
 // compares the guess with the proof. It checks a proof by other means than the
-// gate's: git reverts the named hunks in the clone, which must fix the finding.
+// gate's: it reverts those hunks of git's diff in the clone, and the gate must
+// then call the finding fixed.
 type causesBench struct {
 	*replay
 	config string
 
 	distant, proven, confirmed, guessedRight int
-	slowdowns                                []float64
+	slowdowns                                map[string][]float64 // by the kind of run
 }
 
+// mostOfACommit keeps one hunk with hundreds of findings from being the sample.
+const mostOfACommit = 3
+
 func causesCommand(b *bench, flags *flag.FlagSet) func() error {
-	c := &causesBench{replay: newReplay(b, flags)}
+	c := &causesBench{replay: newReplay(b, flags), slowdowns: map[string][]float64{}}
 	flags.StringVar(&c.config, "config", "", "the gate's configuration `file`")
 	return c.run
 }
@@ -42,9 +47,10 @@ func (c *causesBench) run() error {
 			return err
 		}
 	}
-	fmt.Printf("\nDistant findings: %d; proven: %d; of those, confirmed by git's revert: %d; guessed right beforehand: %d.\n", c.distant, c.proven, c.confirmed, c.guessedRight)
-	if slices.Sort(c.slowdowns); len(c.slowdowns) > 0 {
-		fmt.Printf("With proof, the median of %d failing runs takes %.2f times the CPU time.\n", len(c.slowdowns), c.slowdowns[len(c.slowdowns)/2])
+	fmt.Printf("\nDistant findings: %d; proven: %d; of those, confirmed by a revert: %d; guessed right beforehand: %d.\n", c.distant, c.proven, c.confirmed, c.guessedRight)
+	for kind, times := range c.slowdowns {
+		slices.Sort(times)
+		fmt.Printf("With proof, %d %s take a median of %.2f times the CPU time: %.2f\n", len(times), kind, times[len(times)/2], times)
 	}
 	return nil
 }
@@ -53,7 +59,7 @@ func (c *causesBench) judge(commit string) error {
 	withoutProof := []string{"--base", "HEAD~1", "--set", "proof-time=off"}
 	plain, guessed, _ := c.cachedGate(withoutProof...) // real history has broken commits
 	isDistant := func(f diffgate.Finding) bool { return f.Cause != nil && f.Cause.Kind != diffgate.CauseLine }
-	if guessed == nil || guessed.Verdict != diffgate.VerdictFail || !slices.ContainsFunc(guessed.Findings, isDistant) {
+	if guessed == nil || guessed.Verdict != diffgate.VerdictFail {
 		return c.ctx.Err()
 	}
 	// Both later runs find the check in the cache, so they differ by the proof.
@@ -62,9 +68,16 @@ func (c *causesBench) judge(commit string) error {
 	if err := errors.Join(err, proofErr); err != nil {
 		return err
 	}
-	c.slowdowns = append(c.slowdowns, float64(plain.cpu+proving.cpu-warm.cpu)/float64(plain.cpu))
+	kinds := []string{"failing runs"}
+	if slices.ContainsFunc(result.Findings, isDistant) {
+		kinds = append(kinds, "runs with a distant finding")
+	}
+	for _, kind := range kinds {
+		c.slowdowns[kind] = append(c.slowdowns[kind], float64(plain.cpu+proving.cpu-warm.cpu)/float64(plain.cpu))
+	}
+	before := c.distant
 	for i, f := range result.Findings {
-		if !isDistant(f) {
+		if !isDistant(f) || c.distant == before+mostOfACommit {
 			continue
 		}
 		c.distant++
@@ -84,47 +97,66 @@ func (c *causesBench) judge(commit string) error {
 }
 
 func (c *causesBench) confirm(commit string, f *diffgate.Finding) (outcome string, err error) {
-	patch, err := c.patchOf(f.Cause.Places())
-	if err := errors.Join(err, os.WriteFile(c.path("cause.patch"), patch, 0o600)); err != nil {
+	if err := c.revert(f.Cause.Places()); err != nil {
 		return "", err
 	}
 	outcome = "UNCONFIRMED"
-	if c.git("apply", "--reverse", "--unidiff-zero", c.path("cause.patch")) == nil {
-		_, reverted, _ := c.cachedGate("--base", "HEAD", "--set", "proof-time=off")
-		if reverted != nil && slices.ContainsFunc(reverted.Findings, func(was diffgate.Finding) bool {
-			return was.State == diffgate.StateFixed && was.Fingerprint == f.Fingerprint
-		}) {
-			c.confirmed++
-			outcome = "confirmed"
-		}
+	_, reverted, _ := c.cachedGate("--base", "HEAD", "--set", "proof-time=off")
+	if reverted != nil && slices.ContainsFunc(reverted.Findings, func(was diffgate.Finding) bool {
+		return was.State == diffgate.StateFixed && was.Fingerprint == f.Fingerprint
+	}) {
+		c.confirmed++
+		outcome = "confirmed"
 	}
 	return outcome, errors.Join(c.checkOut(commit), c.git("clean", "-qfd"))
 }
 
-// patchOf returns the hunks of the last commit that lie at some places.
-func (c *causesBench) patchOf(places []diffgate.Place) ([]byte, error) {
-	_, whole, err := c.measure(command{dir: c.repo, args: []string{"git", "diff", "--histogram", "--unified=0", "--find-renames", "HEAD~1", "HEAD"}})
-	if err != nil {
-		return nil, err
-	}
-	files, err := diff.ParseMultiFileDiff([]byte(whole))
-	if err != nil {
-		return nil, err
-	}
-	files = slices.DeleteFunc(files, func(file *diff.FileDiff) bool {
-		name, isDeleted := strings.TrimPrefix(file.NewName, "b/"), file.NewName == "/dev/null"
-		if isDeleted {
-			name = strings.TrimPrefix(file.OrigName, "a/")
-		} else if file.OrigName != "/dev/null" {
-			file.OrigName, file.Extended = file.NewName, nil // a renamed file stays where it is
+// revert undoes, in the clone, those hunks of git's own diff that lie at some places.
+func (c *causesBench) revert(places []diffgate.Place) error {
+	_, patch, err := c.measure(command{dir: c.repo, args: []string{"git", "diff", "--histogram", "--unified=0", "--no-prefix", "HEAD~1", "HEAD"}})
+	files, parseErr := diff.ParseMultiFileDiff([]byte(patch))
+	for _, file := range files {
+		name := strings.TrimSpace(file.NewName)
+		if name == os.DevNull {
+			name = strings.TrimSpace(file.OrigName)
 		}
-		file.Hunks = slices.DeleteFunc(file.Hunks, func(h *diff.Hunk) bool {
-			// git places a deletion on the line before it, and the gate on the one after.
-			first := int(h.NewStartLine)
-			last := first + max(int(h.NewLines)-1, 1-int(h.NewLines))
-			return !slices.ContainsFunc(places, func(p diffgate.Place) bool { return p.Path == name && (isDeleted || first <= p.Line && p.Line <= last) })
-		})
-		return len(file.Hunks) == 0
-	})
-	return diff.PrintMultiFileDiff(files)
+		switch {
+		case !slices.ContainsFunc(places, func(p diffgate.Place) bool { return p.Path == name }):
+		case file.NewName == os.DevNull:
+			err = errors.Join(err, c.git("checkout", "HEAD~1", "--", name))
+		case file.OrigName == os.DevNull:
+			err = errors.Join(err, os.Remove(filepath.Join(c.repo, name)))
+		default:
+			err = errors.Join(err, revertHunks(filepath.Join(c.repo, name), file.Hunks, func(line int) bool {
+				return slices.Contains(places, diffgate.Place{Path: name, Line: line})
+			}))
+		}
+	}
+	return errors.Join(err, parseErr)
+}
+
+func revertHunks(path string, hunks []*diff.Hunk, isNamed func(line int) bool) error {
+	data, err := os.ReadFile(path)
+	lines := slices.Collect(strings.Lines(string(data)))
+	count := len(lines)
+	for _, h := range slices.Backward(hunks) {
+		start, length := int(h.NewStartLine), int(h.NewLines)
+		if length == 0 {
+			start++ // git places a deletion on the line before it
+		}
+		isChosen := isNamed(min(start, count))
+		for line := start; line < start+length; line++ {
+			isChosen = isChosen || isNamed(line)
+		}
+		var old []string
+		for line := range strings.Lines(string(h.Body)) {
+			if line[0] == '-' {
+				old = append(old, line[1:])
+			}
+		}
+		if isChosen {
+			lines = slices.Replace(lines, start-1, start-1+length, old...)
+		}
+	}
+	return errors.Join(err, os.WriteFile(path, []byte(strings.Join(lines, "")), 0o644))
 }

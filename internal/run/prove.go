@@ -117,7 +117,7 @@ func (p *prover) try(ctx context.Context, c *judge.Case, chosen []cause.Suspect)
 			return false, nil, err
 		}
 	}
-	a, err := p.trials[key].ask(ctx, []*judge.Case{c}, false)
+	a, err := p.trials[key].askAbout(ctx, c)
 	if len(a.failures) > 0 {
 		p.logf("%s: without the hunks%s: %s", c.Position(), key, a.failures[0].Message)
 		return false, a.failures[0], err

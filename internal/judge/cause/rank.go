@@ -114,9 +114,12 @@ func weigh(files *diff.Files, f *model.Finding, names map[string]int, s Suspect)
 	}
 	closeness, distance := elsewhere, max(s.line-f.Line, f.Line-s.line)
 	switch {
-	case s.File == own && s.isInFunctionOf(f.Line):
+	case s.File == own && s.isInDeclarationOf(f.Line):
 		s.Kind, closeness = model.CauseFunction, inFunction
-	case slices.ContainsFunc(f.Trace, func(step model.Step) bool { return isStepHere(step) && s.isInFunctionOf(step.Line) }):
+		if own.Head.FunctionAt(f.Line) == nil {
+			s.Kind = model.CauseFile // as in a struct's fields
+		}
+	case slices.ContainsFunc(f.Trace, func(step model.Step) bool { return isStepHere(step) && s.isInDeclarationOf(step.Line) }):
 		s.Kind, closeness = model.CauseTrace, inTracedFunction
 	case s.File == own:
 		s.Kind = model.CauseFile
@@ -127,14 +130,33 @@ func weigh(files *diff.Files, f *model.Finding, names map[string]int, s Suspect)
 	return s
 }
 
-func (s *Suspect) isInFunctionOf(line int) bool {
-	function := s.File.Head.FunctionAt(line)
-	if function == nil {
+func (s *Suspect) isInDeclarationOf(line int) bool {
+	start, end := declarationAt(s.File.Head, line)
+	if start == end {
 		return false
 	}
-	first, last := s.File.Head.Lines(function.Start, function.End)
+	first, last := s.File.Head.Lines(start, end)
 	hunk := s.File.Lines[s.Hunk]
-	return hunk.New.End > first && hunk.New.Start <= last
+	// A deletion lies on the line after it, which may be the closing brace.
+	return hunk.New.End > first && hunk.New.Start <= last+1 && (hunk.New.Start <= last || hunk.New.Len() == 0)
+}
+
+// declarationAt returns the statements of the function, or else of the
+// outermost block, that a line lies in.
+func declarationAt(file *source.File, line int) (start, end int) {
+	if function := file.FunctionAt(line); function != nil {
+		return function.Start, function.End
+	}
+	if start, end = file.StatementsOn(line); start == end {
+		return 0, 0
+	}
+	for file.Statements[start].Guard >= 0 {
+		start = int(file.Statements[start].Guard)
+	}
+	for end < len(file.Statements) && int(file.Statements[end].Guard) >= start && file.Statements[end].Function < 0 {
+		end++
+	}
+	return start, end
 }
 
 // score weighs the names in the hunk's lines and, at a distance, the name of

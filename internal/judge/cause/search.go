@@ -14,6 +14,7 @@ package cause
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/diffgate/diffgate/internal/judge/source"
 	"github.com/diffgate/diffgate/internal/model"
@@ -126,9 +127,10 @@ func (s *search) mend(set, moved, movable []int) (_ []int, isGone bool) {
 }
 
 // partners returns the candidates that best explain a failure: they change a
-// name that its message has, or failing that one that the moved hunks change.
+// name that its message has, or lie in the declaration of one, or failing that
+// change one that the moved hunks change.
 func (s *search) partners(failure *model.Failure, moved, candidates []int) (best []int) {
-	const inMessage, inMoved, inFile = 8, 2, 1
+	const inMessage, declaresIt, inMoved, inFile = 8, 4, 2, 1
 	said := sets.Sorted(source.Words(failure.Message))
 	var alongside []string
 	for _, i := range moved {
@@ -140,6 +142,9 @@ func (s *search) partners(failure *model.Failure, moved, candidates []int) (best
 		names, score := s.suspects[i].changedNames(), 0
 		if slices.ContainsFunc(names, func(name string) bool { return sets.Has(said, name) }) {
 			score += inMessage
+		}
+		if sets.Has(said, s.suspects[i].declaredName()) {
+			score += declaresIt
 		}
 		if slices.ContainsFunc(names, func(name string) bool { return sets.Has(alongside, name) }) {
 			score += inMoved
@@ -155,6 +160,20 @@ func (s *search) partners(failure *model.Failure, moved, candidates []int) (best
 		}
 	}
 	return best
+}
+
+// declaredName returns the name of the type or function that a hunk starts in.
+func (s *Suspect) declaredName() string {
+	head := s.File.Head
+	if function := head.FunctionAt(s.line); function != nil {
+		return function.Name[strings.LastIndex(function.Name, ".")+1:]
+	}
+	if start, end := declarationAt(head, s.line); start < end {
+		if tokens := head.Statements[start].Tokens(); slices.ContainsFunc(tokens, source.IsName) {
+			return tokens[slices.IndexFunc(tokens, source.IsName)]
+		}
+	}
+	return ""
 }
 
 // changedNames returns the names that only one side of a hunk has.
