@@ -151,20 +151,50 @@ func (s *scenario) expected() []string {
 
 func (s *scenario) judge() {
 	want, saved := s.expected(), filepath.Join(s.scratch, "result.json")
-	status, err := strconv.Atoi(cmp.Or(s.headers["exit"], strconv.Itoa(min(len(want), 1))))
-	must(s.T, err)
 	args := append([]string{"check", "--json", saved, "--analyzers", s.headers["analyzers"]}, s.words("args")...)
-	ending := gate(s.T, args...).expect(s.T, status)
-	if said := ending.stdout + ending.stderr; !regexp.MustCompile(s.headers["says"]).MatchString(said) {
+	ending := gate(s.T, args...)
+	said := ending.stdout + ending.stderr
+	if statuses := cmp.Or(s.headers["exit"], strconv.Itoa(min(len(want), 1))); !strings.Contains(statuses, strconv.Itoa(ending.status)) {
+		s.Fatalf("exit %d, want %s:\n%s", ending.status, statuses, said)
+	}
+	if !regexp.MustCompile(s.headers["says"]).MatchString(said) {
 		s.Errorf("the output does not match %q:\n%s", s.headers["says"], said)
 	}
-	var got []string
-	for _, f := range gate(s.T, "report", saved, "--format", "json").result(s.T).Findings {
+	if pattern, ok := s.headers["says-not"]; ok && regexp.MustCompile(pattern).MatchString(said) {
+		s.Errorf("the output matches %q:\n%s", pattern, said)
+	}
+	if ending.status == 2 {
+		return
+	}
+	result := gate(s.T, "report", saved, "--format", "json").result(s.T)
+	var got, gaps []string
+	for _, f := range result.Findings {
 		if f.State == diffgate.StateNew && regexp.MustCompile(s.headers["rules"]).MatchString(f.Rule) {
 			got = append(got, fmt.Sprintf("%s:%d", f.Path, f.Line))
+			s.checkCause(f.Cause)
 		}
 	}
-	if slices.Sort(got); status != 2 && !slices.Equal(got, want) {
-		s.Errorf("new findings at %v, want %v:\n%s", got, want, ending.stdout)
+	if slices.Sort(got); !slices.Equal(got, want) {
+		s.Errorf("new findings at %v, want %v:\n%s", got, want, said)
+	}
+	for _, gap := range result.Coverage.Gaps {
+		gaps = append(gaps, gap.Path)
+	}
+	if want, ok := s.headers["gaps"]; ok && cmp.Or(strings.Join(slices.Compact(gaps), " "), "none") != want {
+		s.Errorf("gaps in %v, want %s:\n%s", gaps, want, said)
+	}
+}
+
+// checkCause holds a cause to one of the spans PATH, PATH:LINE or PATH:FROM-TO.
+func (s *scenario) checkCause(cause *diffgate.Cause) {
+	holds := func(span string) bool {
+		path, lines, _ := strings.Cut(span, ":")
+		first, last, _ := strings.Cut(lines, "-")
+		from, _ := strconv.Atoi(first)
+		to, _ := strconv.Atoi(cmp.Or(last, first))
+		return cause.Proven && path == cause.Path && (lines == "" || from <= cause.Line && cause.Line <= to)
+	}
+	if spans := s.words("cause"); len(spans) > 0 && !slices.ContainsFunc(spans, holds) {
+		s.Errorf("the cause is %+v, want a proven one in %v", *cause, spans)
 	}
 }

@@ -31,13 +31,16 @@ setup.sh:3:\d+: warning: .* \[ci/lost-exit-status\]
         \| +\^~*
   new: caused by setup.sh:3, in the same file
       3 - set -o pipefail
+(?:  fix: .*\n(?: {6}.*\n)+)?
+(?:To apply .*\n)?To suppress .*
 
 fail: 1 new, 0 fixed, 0 existing; 1 of 1 unit affected \(2 analysed, 0 cached\)
 $`)
 	if got := gate(t, "check", "--no-cache").expect(t, 1).stdout; !want.MatchString(got) {
 		t.Errorf("got:\n%s", got)
 	}
-	if got := gate(t, "check", "--quiet", "--base", "HEAD").expect(t, 0); got.stdout+got.stderr != "" {
+	gate(t, "check", "--quiet", "--base", "HEAD").expect(t, 0, "nothing was compared")
+	if got := gate(t, "check", "--quiet", "--set", "rules=[{match: ci/*, severity: off}]").expect(t, 0); got.stdout+got.stderr != "" {
 		t.Errorf("a quiet pass said %+v", got)
 	}
 	gate(t, "check", "--verbose").expect(t, 1, "setup.sh: setup.sh changed", "pairing took")
@@ -159,7 +162,7 @@ func TestInitWritesAWorkingConfiguration(t *testing.T) {
 func TestDemo(t *testing.T) {
 	testkit.Need(t, "cppcheck")
 	t.Setenv("TMPDIR", t.TempDir())
-	said := gate(t, "demo").expect(t, 0, "caused by store/store.go", "caused by till/till.h:1", "2 new, 1 fixed, 1 existing").stdout
+	said := gate(t, "demo").expect(t, 0, "caused by store/store.go", "caused by till/till.h:1", "  fix: ", "3 new, 1 fixed, 1 existing").stdout
 	_, path, _ := strings.Cut(said, "HTML report: ")
 	if page, err := os.ReadFile(strings.TrimSpace(path)); err != nil || !strings.Contains(string(page), "checkout.go") {
 		t.Errorf("the report at %q: %v", path, err)

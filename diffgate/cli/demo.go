@@ -20,7 +20,8 @@ import (
 var demoArchive []byte
 
 const demoStory = `The demo's change makes store.Flush return an error, which its untouched caller
-now drops. It moves Label, with its old defect, to another file, and repairs Price.
+now drops, and writes a file mode in decimal. It moves Label, with its old defect,
+to another file, and repairs Price.
 `
 
 func (a *app) demoCommand() *cobra.Command {
@@ -45,7 +46,8 @@ func (a *app) demo(ctx context.Context, cacheFlag string) error {
 	if err := layDemo(ctx, repo, noCppcheck == nil); err != nil {
 		return fmt.Errorf("cannot lay out the demo, which needs git: %w", err)
 	}
-	if fmt.Fprint(a.Stdout, demoStory); noCppcheck == nil {
+	fmt.Fprint(a.Stdout, demoStory)
+	if noCppcheck == nil {
 		fmt.Fprint(a.Stdout, "In a C header it shrinks an array that an untouched file reads.\n\n")
 	} else {
 		fmt.Fprint(a.Stdout, "With cppcheck installed, it has a C part too.\n\n")

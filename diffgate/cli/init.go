@@ -36,7 +36,7 @@ func (a *app) initCommand() *cobra.Command {
 func (a *app) writeConfig(ctx context.Context, force bool) error {
 	var root, text string
 	options := diffgate.Options{Base: "HEAD", Configure: func(_, head *diffgate.Tree, _ *diffgate.Options) error {
-		general, sections, err := builtin.Propose(head)
+		general, sections, err := builtin.Propose(ctx, head, func(format string, args ...any) { fmt.Fprintf(a.Stderr, format+"\n", args...) })
 		if err == nil {
 			root = head.Root()
 			text, err = config.Format(general, sections)
