@@ -21,18 +21,24 @@ func (a *analyzer) analyze(ctx context.Context, pass *diffgate.Pass, units []*di
 	if _, err := a.tool(ctx, pass); err != nil {
 		return err
 	}
-	var builds []*layout.Build
-	byBuild := map[*layout.Build][]*diffgate.Unit{}
+	// The units of one graph share their imports' summaries.
+	type graphID struct {
+		build *layout.Build
+		suite *driver.Suite
+	}
+	var graphs []graphID
+	members := map[graphID][]*diffgate.Unit{}
 	for _, unit := range units {
-		build := unit.Data.(*unitData).pkg.Build
-		if byBuild[build] == nil {
-			builds = append(builds, build)
+		data := unit.Data.(*unitData)
+		id := graphID{data.pkg.Build, data.suite}
+		if members[id] == nil {
+			graphs = append(graphs, id)
 		}
-		byBuild[build] = append(byBuild[build], unit)
+		members[id] = append(members[id], unit)
 	}
 	var running sync.WaitGroup
-	for _, build := range builds {
-		for _, finish := range plan(ctx, pass, build, byBuild[build]) {
+	for _, id := range graphs {
+		for _, finish := range plan(ctx, pass, members[id]) {
 			running.Go(finish)
 		}
 	}
@@ -40,27 +46,27 @@ func (a *analyzer) analyze(ctx context.Context, pass *diffgate.Pass, units []*di
 	return ctx.Err()
 }
 
-// plan builds the graph for units of one build, and returns for each the
+// plan builds the graph for units of one build and suite, and returns for each the
 // function that reports its outcome.
-func plan(ctx context.Context, pass *diffgate.Pass, build *layout.Build, units []*diffgate.Unit) (work []func()) {
-	side := units[0].Data.(*unitData).side
-	side.mu.Lock()
-	defer side.mu.Unlock()
-	defer side.headers.Save()
+func plan(ctx context.Context, pass *diffgate.Pass, units []*diffgate.Unit) (work []func()) {
+	first := units[0].Data.(*unitData)
+	first.side.mu.Lock()
+	defer first.side.mu.Unlock()
+	defer first.side.memory.Save()
 
-	g := side.newGraph(ctx, pass, build)
+	g := newGraph(ctx, pass, first)
 	err := g.list(units)
 	for _, unit := range units {
 		data := unit.Data.(*unitData)
 		if err != nil {
-			pass.Report(unit, diffgate.Outcome{Failure: g.explain(err, data.pkg)})
+			pass.Report(unit, diffgate.Outcome{Failure: g.explain(err, data)})
 			continue
 		}
 		roots, plain := g.roots(data)
 		work = append(work, func() {
 			outcome, err := gather(roots, plain)
 			if err != nil {
-				outcome = diffgate.Outcome{Failure: g.explain(err, data.pkg)}
+				outcome = diffgate.Outcome{Failure: g.explain(err, data)}
 			}
 			if ctx.Err() == nil {
 				pass.Report(unit, outcome)
@@ -72,12 +78,15 @@ func plan(ctx context.Context, pass *diffgate.Pass, build *layout.Build, units [
 
 func (g *graph) list(units []*diffgate.Unit) error {
 	if g.build.Failure != nil {
-		return (*failure)(g.build.Failure)
+		return g.build.Failure
 	}
 	var imports []string
 	for _, unit := range units {
-		pkg := unit.Data.(*unitData).pkg
-		imports = append(imports, slices.Concat(pkg.Imports, pkg.TestImports, pkg.XTestImports)...)
+		data := unit.Data.(*unitData)
+		imports = append(imports, data.pkg.Imports...)
+		if data.withTests() {
+			imports = append(imports, slices.Concat(data.pkg.TestImports, data.pkg.XTestImports)...)
+		}
 	}
 	return g.listing.complete(g.ctx, g.build, imports)
 }
@@ -182,12 +191,22 @@ func (n *node) loadSummary(key string) (driver.Summary, error) {
 	return "", errNotStored
 }
 
+// reportKey hashes all that the node's findings depend on.
+func (n *node) reportKey(imports []driver.Import) string {
+	key := cache.NewKey("go report").Add(n.summaryKey(imports), n.config.Key, n.local.Module.Dir)
+	layout.AddFiles(key, "unbuilt", n.unbuilt)
+	if n.suite.GoMod {
+		key.Add("go.mod", n.local.Module.GoMod.ID)
+	}
+	return key.String()
+}
+
 func (n *node) findReport() (*report, error) {
 	imports, err := n.imports()
 	if err != nil {
 		return nil, err
 	}
-	key := layout.AddFiles(cache.NewKey("go report").Add(n.summaryKey(imports), n.config.Key), "excluded", n.local.Excluded).String()
+	key := n.reportKey(imports)
 	analyze := func() (*report, error) {
 		report, err := n.run(imports, n.config)
 		if err != nil {

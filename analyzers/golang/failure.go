@@ -2,7 +2,6 @@ package golang
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"go/parser"
 	"go/token"
@@ -17,49 +16,66 @@ import (
 )
 
 // A failure travels as an error from a package to all that import it.
-type failure diffgate.Failure
 
-func (f *failure) Error() string { return f.Message }
-
-func broken(path string, line int, message string) *failure {
-	return &failure{Kind: diffgate.FailureBroken, Path: path, Line: line, Message: message}
+func broken(path string, line int, message string) *diffgate.Failure {
+	return &diffgate.Failure{Kind: diffgate.FailureBroken, Path: path, Line: line, Message: message}
 }
 
-// failureOf returns a failure that the caller may change.
-func failureOf(err error) *failure {
-	if f, ok := errors.AsType[*failure](err); ok {
-		return new(*f)
+func withRemedy(err error, remedy string) error {
+	f := diffgate.FailureOf(err)
+	if f.Kind == diffgate.FailureBroken {
+		f.Remedy = cmp.Or(f.Remedy, remedy)
 	}
-	if errors.Is(err, tool.ErrKilled) {
-		return &failure{Kind: diffgate.FailureKilled, Message: err.Error()}
-	}
-	return broken("", 0, err.Error())
+	return f
 }
 
 // explain completes the failure of a unit.
-func (g *graph) explain(err error, pkg *layout.Package) *diffgate.Failure {
-	f := failureOf(err)
+func (g *graph) explain(err error, unit *unitData) *diffgate.Failure {
+	f := diffgate.FailureOf(err)
 	f.Message = g.pass.Tree.Scrub(f.Message)
-	// All that fail for one reason name one command, and so make one problem.
-	dir := pkg.Module.Dir
-	args := []string{"go", "vet"}
-	if dir != "." {
-		args = append(args, "-C", dir)
+	f.Command = g.command(unit)
+	switch {
+	case f.Kind != diffgate.FailureBroken:
+	case unit.guess != nil: // this is read as the reason for a gap
+		if f.Path != "" {
+			f.Message = fmt.Sprintf("%s:%d: %s", f.Path, max(f.Line, 1), f.Message)
+		}
+		f.Remedy = "make it compile with " + f.Command + orExclude
+	case f.Remedy == "":
+		f.Remedy = "make the package compile; if it needs generated files, tags or another system, generate them first or set go.tags or go.goos"
 	}
-	if tags := g.tool.Context.BuildTags; len(tags) > 0 {
+	return f
+}
+
+// command returns one that shows a unit's failure. All usual units of a module
+// name the same, so that those which fail for one reason make one problem.
+func (g *graph) command(unit *unitData) string {
+	module, configuration := unit.pkg.Module, g.build.Choice().Configuration
+	args, env := []string{"go", "vet"}, g.target.Environ()
+	if module.Dir != "." {
+		args = append(args, "-C", module.Dir)
+	}
+	if tags := configuration.Tags(); len(tags) > 0 {
 		args = append(args, "-tags="+strings.Join(tags, ","))
 	}
-	f.Command = strings.Join(append(g.target.Environ(), tool.Quote(args...), "./..."), " ")
-	if f.Kind == diffgate.FailureBroken {
-		f.Remedy = cmp.Or(f.Remedy, "make the package compile; if it needs generated files, tags or another system, generate them first or set go.tags or go.goos")
+	if unit.guess == nil {
+		return strings.Join(append(env, tool.Quote(args...), "./..."), " ")
 	}
-	return (*diffgate.Failure)(f)
+	if !unit.guess.withTests && unit.guess.program == "" {
+		args[1] = "build"
+	}
+	target := cmp.Or(unit.guess.program, unit.guess.dir)
+	if module.Dir != "." {
+		target = path.Clean("./" + strings.TrimPrefix(target, module.Dir))
+	}
+	env = configuration.Difference(g.index.Choice().Configuration).Environ()
+	return strings.Join(append(env, tool.Quote(append(args, "./"+target)...)), " ")
 }
 
 // placeAtImport gives a failure that has no place in the repository that of
 // the import which leads to it.
 func (n *node) placeAtImport(err error, imported string) error {
-	f := failureOf(err)
+	f := diffgate.FailureOf(err)
 	if f.Path != "" || f.Kind != diffgate.FailureBroken {
 		return f
 	}
@@ -83,7 +99,7 @@ func (n *node) placeAtImport(err error, imported string) error {
 
 // cgoFailure finds the first error in what cgo or the C compiler printed.
 func (n *node) cgoFailure(err error) error {
-	f := failureOf(err)
+	f := diffgate.FailureOf(err)
 	f.Remedy = "make cgo work for this package, or set go.cgo to false to leave out the files that need it"
 	for _, match := range regexp.MustCompile(`(?m)^(.+?):(\d+):(?:\d+:)? (.*)$`).FindAllStringSubmatch(f.Message, -1) {
 		if strings.HasPrefix(match[3], "warning:") || strings.HasPrefix(match[3], "note:") {

@@ -39,6 +39,7 @@ type gate struct {
 	t        *testing.T
 	options  Options
 	extra    []*analysis.Analyzer
+	variant  string
 	all      bool
 	cacheDir string
 
@@ -61,9 +62,11 @@ func (g *gate) check() *diffgate.Result {
 	g.t.Helper()
 	g.log = nil
 	before := g.Git("status", "--porcelain", "--ignored")
+	analyzer := New(g.options, g.extra...)
+	analyzer.Variant = g.variant
 	result, err := diffgate.Check(g.t.Context(), diffgate.Options{
 		Dir: g.Dir, Base: "main", All: g.all, CacheDir: g.cacheDir, Jobs: 2,
-		Analyzers: []*diffgate.Analyzer{New(g.options, g.extra...)},
+		Analyzers: []*diffgate.Analyzer{analyzer},
 		Logf: func(format string, args ...any) {
 			g.mu.Lock()
 			defer g.mu.Unlock()

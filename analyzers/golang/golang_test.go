@@ -108,24 +108,6 @@ func TestTests(t *testing.T) {
 	}
 }
 
-func TestBuildConstraints(t *testing.T) {
-	g := newGate(t, files{"a.go": "package a\n"}, files{
-		"a_plan9.go": "package a\n" + selfAssigns,
-		"tagged.go":  "// A notice.\n\n//go:build special\n\npackage a\n" + selfAssigns,
-		"_old/a.go":  "package a\n" + selfAssigns,
-	})
-	if result := g.wantNew(); !slices.Equal(result.Unanalyzed, []string{"_old/a.go", "a_plan9.go", "tagged.go"}) {
-		t.Errorf("unanalyzed: %v", result.Unanalyzed)
-	}
-	g.options = Options{Tags: []string{"special"}}
-	g.wantNew("tagged.go:8 assign")
-	g.options = Options{GOOS: "plan9", GOARCH: "amd64"}
-	g.wantNew("a_plan9.go:4 assign")
-	g.options = Options{}
-	t.Setenv("GOFLAGS", "-tags=special")
-	g.wantNew("tagged.go:8 assign")
-}
-
 func TestFilesAsPeopleSaveThem(t *testing.T) {
 	text := "\ufeff//go:build !special\n\n" + callsFlush("cart", store) + "\nfunc Again() {\n\tstore.Flush() //nolint:errcheck\n}"
 	g := newGate(t, files{"go.mod": strings.ReplaceAll(goMod, "\n", "\r\n"), "store/store.go": flushFails},

@@ -26,13 +26,19 @@ type graph struct {
 	ctx     context.Context
 	pass    *diffgate.Pass
 	build   *layout.Build
+	suite   *driver.Suite
+	tool    *toolchain.Toolchain // set up for the build's configuration
 	listing *listing
 	nodes   map[string]*node // by import path
 	stack   []string         // the imports being resolved
 }
 
-func (s *side) newGraph(ctx context.Context, pass *diffgate.Pass, build *layout.Build) *graph {
-	return &graph{side: s, ctx: ctx, pass: pass, build: build, listing: s.listing(pass, build), nodes: map[string]*node{}}
+// newGraph returns a graph for units like the given one.
+func newGraph(ctx context.Context, pass *diffgate.Pass, like *unitData) *graph {
+	g := &graph{side: like.side, ctx: ctx, pass: pass, build: like.pkg.Build, suite: like.suite, nodes: map[string]*node{}}
+	g.tool = g.toolchain.In(g.build.Choice().Configuration)
+	g.listing = g.session.listing(pass, g.tool, g.build)
+	return g
 }
 
 // A node is one run of the type checker: a package, a package with its
@@ -49,6 +55,7 @@ type node struct {
 	listed *toolchain.Package
 
 	config   *rules.Config // set if its findings are wanted
+	unbuilt  []layout.File // the other files of its folder that those depend on
 	isTest   bool
 	imported bool  // something may need its summary
 	broken   error // known without analysis
@@ -79,6 +86,12 @@ func (g *graph) roots(unit *unitData) (roots []*node, plain *node) {
 		}
 		tested = plain
 	}
+	if !unit.withTests() {
+		// A node of its own, since the unit with tests may want findings too.
+		alone := g.link(g.localNode(pkg, pkg.Path, pkg.Go), pkg.Imports)
+		alone.config, alone.unbuilt = unit.config, slices.Concat(pkg.Excluded, pkg.Tests)
+		return []*node{alone}, nil
+	}
 	if len(pkg.Tests) > 0 {
 		tested = g.localNode(pkg, pkg.Path, slices.Concat(pkg.Go, pkg.Tests))
 		tested.isTest, tested.imported = true, len(pkg.XTests) > 0
@@ -101,9 +114,9 @@ func (g *graph) roots(unit *unitData) (roots []*node, plain *node) {
 		roots = append(roots, g.link(external, others))
 	}
 	for _, root := range roots {
-		root.config = unit.config
+		root.config, root.unbuilt = unit.config, pkg.Excluded
 		if root.isTest && root.broken == nil && pkg.TestFailure != nil {
-			root.broken = (*failure)(pkg.TestFailure)
+			root.broken = pkg.TestFailure
 		}
 	}
 	return roots, plain
@@ -146,6 +159,10 @@ func (g *graph) refusal(reason string) *node {
 	return g.link(&node{graph: g, broken: broken("", 0, reason)}, nil)
 }
 
+func (n *node) isProgram() bool {
+	return n.local != nil && n.local.Name == "main" || n.listed != nil && n.listed.IsProgram
+}
+
 // mayImport applies the rule for internal packages.
 func mayImport(importer, imported string) bool {
 	i := strings.LastIndex("/"+imported+"/", "/internal/")
@@ -156,9 +173,11 @@ func (g *graph) localNode(pkg *layout.Package, path string, files []layout.File)
 	n := &node{graph: g, path: path, local: pkg, files: files, imported: pkg.Name != "main" || len(pkg.XTests) > 0}
 	n.module = &analysis.Module{Path: pkg.Module.Path, GoVersion: pkg.Module.GoVersion}
 	if pkg.Failure != nil {
-		n.broken = (*failure)(pkg.Failure)
+		n.broken = pkg.Failure
+	} else if refusal := g.build.Refusal(pkg.Module.Path); refusal != nil {
+		n.broken = refusal
 	}
-	key := layout.AddFiles(n.newKey(), "files", slices.Concat(files, pkg.Other, pkg.Included))
+	key := layout.AddFiles(n.newKey(), "files", files, pkg.Other, pkg.Included)
 	n.ownKey = key.String()
 	return n
 }
@@ -169,7 +188,9 @@ func (g *graph) listedNode(pkg *toolchain.Package) *node {
 		n.module = &analysis.Module{Path: pkg.Module, Version: pkg.Version, GoVersion: pkg.GoVersion}
 	}
 	if pkg.Error != "" {
-		n.broken = &failure{Kind: diffgate.FailureBroken, Message: pkg.Error, Remedy: "make go mod tidy and go mod download succeed"}
+		n.broken = &diffgate.Failure{Kind: diffgate.FailureBroken, Message: pkg.Error, Remedy: g.build.Remedy()}
+	} else if refusal := g.build.Refusal(pkg.Module); refusal != nil && pkg.Module != "" {
+		n.broken = refusal
 	}
 	n.ownKey = n.newKey().Add(pkg.Dir, pkg.Files...).String()
 	return n
@@ -202,6 +223,8 @@ func (g *graph) link(n *node, imports []string) *node {
 			e.spelled = cmp.Or(n.listed.Spelled[path], path)
 		} else if !mayImport(n.local.Path, path) {
 			e.to = g.refusal("use of an internal package is not allowed")
+		} else if e.to.isProgram() && slices.Contains(n.local.Imports, path) { // a test may import one
+			e.to = g.refusal("it is a program, not an importable package")
 		}
 		n.edges = append(n.edges, e)
 	}

@@ -3,7 +3,6 @@ package golang
 import (
 	"context"
 	"errors"
-	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -33,10 +32,10 @@ type listing struct {
 
 const storedListings = cache.Table[map[string]*toolchain.Package]("go listing")
 
-func (s *session) listing(pass *diffgate.Pass, build *layout.Build) *listing {
-	key := fmt.Sprint("go listing ", s.tool.ID, build.Key)
+func (s *session) listing(pass *diffgate.Pass, tool *toolchain.Toolchain, build *layout.Build) *listing {
+	key := tool.ID + build.Key
 	l, _ := s.listings.Do(key, func() (*listing, error) {
-		l := &listing{tool: s.tool, pass: pass, key: key}
+		l := &listing{tool: tool, pass: pass, key: key}
 		if l.packages, _ = storedListings.Load(pass, key); l.packages == nil {
 			l.packages = map[string]*toolchain.Package{}
 		}
@@ -59,6 +58,10 @@ func (l *listing) get(path string) *toolchain.Package {
 	return l.packages[path]
 }
 
+// probe is listed even if nothing needs it, so that the go command has its say
+// on each version of the manifests: a vendor folder may be out of step.
+const probe = "unsafe"
+
 // complete lists whatever the imports reach outside the tree and is not yet known.
 func (l *listing) complete(ctx context.Context, build *layout.Build, imports []string) error {
 	l.mu.Lock()
@@ -66,12 +69,15 @@ func (l *listing) complete(ctx context.Context, build *layout.Build, imports []s
 	// Another module may import the tree's packages in turn, hence the rounds.
 	for {
 		missing := l.missing(build, imports)
+		if l.packages[probe] == nil {
+			missing = append(missing, probe)
+		}
 		if len(missing) == 0 {
 			return nil
 		}
 		found, err := l.list(ctx, missing)
 		if err != nil {
-			return err
+			return withRemedy(err, build.Remedy())
 		}
 		for _, path := range missing {
 			l.packages[path] = &toolchain.Package{Path: path, Error: "the go command does not know this package"}

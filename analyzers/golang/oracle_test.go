@@ -71,7 +71,7 @@ func findWithDriver(t *testing.T, dir string, options Options) (found []string) 
 			}
 			for _, unit := range work.Units {
 				data := unit.Data.(*unitData)
-				g := data.side.newGraph(t.Context(), work.Pass, data.pkg.Build)
+				g := newGraph(t.Context(), work.Pass, data)
 				if err := g.list([]*diffgate.Unit{unit}); err != nil {
 					t.Fatal(err)
 				}

@@ -54,12 +54,12 @@ func (n *node) run(imports []driver.Import, config *rules.Config) (*report, erro
 	case <-ctx.Done():
 		return nil, ctx.Err()
 	case <-timeout:
-		return nil, &failure{Kind: diffgate.FailureKilled, Message: fmt.Sprintf("the analysis of %s passed its time limit of %s", n.path, n.pass.Timeout)}
+		return nil, &diffgate.Failure{Kind: diffgate.FailureKilled, Message: fmt.Sprintf("the analysis of %s passed its time limit of %s", n.path, n.pass.Timeout)}
 	}
 	if crash, ok := errors.AsType[*driver.Crash](err); ok {
 		n.pass.Logf("go: %s: %s", n.path, crash.Stack)
-		return nil, &failure{
-			Kind: diffgate.FailureBroken, Message: fmt.Sprintf("%v, in package %s", crash, n.path),
+		return nil, &diffgate.Failure{
+			Kind: diffgate.FailureCrashed, Message: fmt.Sprintf("%v, in package %s", crash, n.path),
 			Remedy: "--verbose shows where; go.disable switches a rule off",
 		}
 	} else if err != nil {
@@ -78,6 +78,7 @@ func (n *node) run(imports []driver.Import, config *rules.Config) (*report, erro
 
 func (n *node) check(ctx context.Context, imports []driver.Import, config *rules.Config) (*report, error) {
 	sources, err := n.read(ctx, config != nil)
+	defer sources.remove()
 	if err != nil {
 		return nil, err
 	}
@@ -93,9 +94,9 @@ func (n *node) check(ctx context.Context, imports []driver.Import, config *rules
 		run := config.Start(pkg)
 		n.recruit(ctx, run)
 		if err = run.Wait(); err == nil {
-			result.Findings = config.Findings(pkg, run, sources.place)
+			result.Findings, err = sources.dropUsedElsewhere(pkg, config.Findings(pkg, run, sources.place))
 			for i := range result.Findings {
-				result.Findings[i].Message = n.pass.Tree.Scrub(result.Findings[i].Message)
+				result.Findings[i].Message = sources.scrub(result.Findings[i].Message)
 			}
 			result.LeansOnTests = n.isTest && pkg.LeansOnTests()
 		}

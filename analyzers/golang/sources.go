@@ -24,12 +24,13 @@ import (
 // sources are a node's files, ready for the driver.
 //
 // The tree's files are read from git and go by their paths in the tree. Only
-// cgo and a team's own passes need it on disk.
+// cgo and passes that say so need them on disk.
 type sources struct {
 	driver.Input
 	node  *node
 	paths map[string]string // of the repository's files, by the names that the driver sees
 	cgo   map[string]bool   // the names of what cgo wrote
+	copy  string            // the temporary folder that holds the package, if any
 }
 
 func (n *node) read(ctx context.Context, all bool) (*sources, error) {
@@ -79,65 +80,107 @@ func (s *sources) readListed(ctx context.Context) error {
 
 func (s *sources) readLocal(ctx context.Context, all bool) (err error) {
 	n, pkg := s.node, s.node.local
-	cgo := pkg.Cgo && n.path == pkg.Path
-	root := ""
-	if cgo || n.suite.Disk != driver.NoDisk {
+	cgo, disk := pkg.Cgo && n.path == pkg.Path, n.suite.Disk
+	if !all {
+		disk = n.suite.DiskForSummary()
+	}
+	if cgo || disk == driver.TreeOnDisk {
 		var names []string
 		for _, file := range slices.Concat(n.files, pkg.Other, pkg.Excluded, pkg.Included, pkg.Embedded, n.build.Manifests) {
 			names = append(names, file.Name)
 		}
-		if root, err = n.pass.Tree.Dir(ctx, names...); err != nil {
-			return err
-		}
+		s.Root, err = n.pass.Tree.Dir(ctx, names...)
+	} else if disk == driver.PackageOnDisk {
+		s.copy, err = n.pass.TempDir()
+		s.Root = s.copy
 	}
-	s.Root = root
-	if s.Files, err = s.load(root, n.files); err != nil {
+	if err != nil {
+		return err
+	}
+	if s.Files, err = s.load(n.files); err != nil {
 		return err
 	}
 	// An external test has no assembly, and the package's own node sees the rest.
-	if (all || n.suite.Disk != driver.NoDisk) && (n.path == pkg.Path || len(pkg.Go)+len(pkg.Tests) == 0) {
-		if s.Other, err = s.load(root, pkg.Other); err != nil {
+	if (all || disk != driver.NoDisk) && (n.path == pkg.Path || len(pkg.Go)+len(pkg.Tests) == 0) {
+		if s.Other, err = s.load(pkg.Other); err != nil {
 			return err
 		}
-		if s.Ignored, err = s.load(root, pkg.Excluded); err != nil {
+		if s.Ignored, err = s.load(pkg.Excluded); err != nil {
 			return err
 		}
 	}
+	if all && n.suite.GoMod && !pkg.Module.Vendored {
+		if s.Manifests, err = s.load([]layout.File{pkg.Module.GoMod}); err != nil {
+			return err
+		}
+		module := *n.module
+		module.Main, module.Dir, module.GoMod = true, s.nameOf(pkg.Module.Dir), s.Manifests[0].Name
+		s.Module = &module
+	}
 	if cgo {
-		return s.runCgo(ctx, root)
+		return s.runCgo(ctx)
 	}
 	return nil
 }
 
-// nameOf returns the name of a file in a tree laid out at root, or in none.
-func (s *sources) nameOf(root, name string) string {
+// nameOf returns the name of a file as passes see it.
+func (s *sources) nameOf(name string) string {
 	if layout.IsOutside(name) {
 		return s.node.index.OnDisk(name)
 	}
-	return filepath.Join(root, filepath.FromSlash(name))
+	return filepath.Join(s.Root, filepath.FromSlash(name))
 }
 
-func (s *sources) load(root string, files []layout.File) (loaded []driver.Source, err error) {
+func (s *sources) load(files []layout.File) (loaded []driver.Source, err error) {
 	for _, file := range files {
-		source := driver.Source{Name: s.nameOf(root, file.Name)}
+		source := driver.Source{Name: s.nameOf(file.Name)}
 		if source.Text, err = s.node.index.Read(file); err != nil {
 			return nil, err
 		}
 		if !layout.IsOutside(file.Name) {
 			s.paths[source.Name] = file.Path
+			if err := s.write(source); err != nil {
+				return nil, err
+			}
 		}
 		loaded = append(loaded, source)
 	}
 	return loaded, nil
 }
 
+// write puts a file into the package's copy, if there is one. A pass that reads
+// the disk finds nothing else there, so the key covers all that it can read.
+func (s *sources) write(source driver.Source) error {
+	if s.copy == "" {
+		return nil
+	}
+	if err := errors.Join(os.MkdirAll(filepath.Dir(source.Name), 0o700), os.WriteFile(source.Name, source.Text, 0o600)); err != nil {
+		return &diffgate.Failure{Kind: diffgate.FailureCrashed, Message: err.Error(), Remedy: "free some space or point TMPDIR elsewhere"}
+	}
+	return nil
+}
+
+func (s *sources) remove() {
+	if s.copy != "" {
+		_ = os.RemoveAll(s.copy) // the end of the run tries again
+	}
+}
+
+// scrub removes from a message where the files lay.
+func (s *sources) scrub(text string) string {
+	if s.copy != "" {
+		text = strings.ReplaceAll(text, s.copy+string(filepath.Separator), "")
+	}
+	return s.node.pass.Tree.Scrub(text)
+}
+
 // runCgo replaces the files that import "C" with what cgo makes of them.
-func (s *sources) runCgo(ctx context.Context, root string) error {
+func (s *sources) runCgo(ctx context.Context) error {
 	n, pkg := s.node, s.node.local
 	// Outside a workspace the go command has no reason to write go.work.sum.
-	place, path := toolchain.Place{Dir: s.nameOf(root, pkg.Dir), Mod: "readonly"}, "."
+	place, path := toolchain.Place{Dir: s.nameOf(pkg.Dir), Mod: "readonly"}, "."
 	if n.build.Vendored {
-		place, path = n.build.Place(s.nameOf(root, n.build.Dir)), n.path
+		place, path = n.build.Place(s.nameOf(n.build.Dir)), n.path
 	}
 	stamp := ""
 	if len(pkg.Included) > 0 {
@@ -147,13 +190,19 @@ func (s *sources) runCgo(ctx context.Context, root string) error {
 	if err != nil {
 		return n.cgoFailure(err)
 	}
-	if err := s.checkUnchanged(root); err != nil {
+	if err := s.checkUnchanged(); err != nil {
 		return err
 	}
-	s.Files = slices.DeleteFunc(s.Files, func(source driver.Source) bool {
+	var kept []driver.Source
+	for _, source := range s.Files {
 		base := filepath.Base(source.Name)
-		return !strings.HasSuffix(base, "_test.go") && !slices.ContainsFunc(names, func(name string) bool { return filepath.Base(name) == base })
-	})
+		if strings.HasSuffix(base, "_test.go") || slices.ContainsFunc(names, func(name string) bool { return filepath.Base(name) == base }) {
+			kept = append(kept, source)
+		} else {
+			s.Originals = append(s.Originals, source)
+		}
+	}
+	s.Files = kept
 	for _, name := range names {
 		if filepath.Ext(name) != ".go" {
 			text, err := os.ReadFile(name)
@@ -167,7 +216,7 @@ func (s *sources) runCgo(ctx context.Context, root string) error {
 }
 
 // checkUnchanged makes sure that cgo saw the files that the key stands for.
-func (s *sources) checkUnchanged(root string) error {
+func (s *sources) checkUnchanged() error {
 	pkg := s.node.local
 	unix := func(text []byte) []byte { return bytes.ReplaceAll(text, []byte("\r\n"), []byte("\n")) }
 	for _, file := range slices.Concat(pkg.Go, pkg.Other, pkg.Included) {
@@ -175,8 +224,8 @@ func (s *sources) checkUnchanged(root string) error {
 		if err != nil {
 			return err
 		}
-		if got, err := os.ReadFile(s.nameOf(root, file.Name)); err != nil || !bytes.Equal(unix(got), unix(want)) {
-			return &failure{Kind: diffgate.FailureBroken, Path: file.Path, Message: "the file changed during the check", Remedy: "run the check again"}
+		if got, err := os.ReadFile(s.nameOf(file.Name)); err != nil || !bytes.Equal(unix(got), unix(want)) {
+			return &diffgate.Failure{Kind: diffgate.FailureBroken, Path: file.Path, Message: "the file changed during the check", Remedy: "run the check again"}
 		}
 	}
 	return nil
@@ -200,7 +249,7 @@ func (s *sources) locate(err error) error {
 		return err
 	}
 	if at, ok := s.place(problem.Fset, problem.Pos); ok {
-		return broken(at.Path, at.Line, s.node.pass.Tree.Scrub(problem.Message))
+		return broken(at.Path, at.Line, s.scrub(problem.Message))
 	}
 	at := problem.Fset.Position(problem.Pos)
 	return broken("", 0, fmt.Sprintf("%s/%s:%d: %s", s.Path, filepath.Base(at.Filename), at.Line, problem.Message))

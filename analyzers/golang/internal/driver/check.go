@@ -17,6 +17,7 @@ import (
 	"go/scanner"
 	"go/token"
 	"go/types"
+	"io/fs"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -49,6 +50,7 @@ type Input struct {
 	Other   []Source // assembly, C and the like
 	Ignored []Source // excluded by build constraints
 
+	Originals []Source // the Go files that cgo has replaced
 	Manifests []Source // go.mod, if the suite reads it
 
 	// Root is the folder in which the names of files place the repository.
@@ -207,6 +209,20 @@ func (m importer) Import(path string) (*types.Package, error) {
 
 // Sources returns the text of each of Files.
 func (p *Package) Sources() []Source { return p.input.Files }
+
+// Originals returns the files that import "C", as they were before cgo ran.
+func (p *Package) Originals() []Source { return p.input.Originals }
+
+// ReadFile returns a copy of one of the files of the package's input.
+func (p *Package) ReadFile(name string) ([]byte, error) {
+	in := p.input
+	for _, sources := range [][]Source{in.Files, in.Other, in.Ignored, in.Originals, in.Manifests} {
+		if i := slices.IndexFunc(sources, func(s Source) bool { return s.Name == name }); i >= 0 {
+			return slices.Clone(sources[i].Text), nil
+		}
+	}
+	return nil, &fs.PathError{Op: "read", Path: name, Err: fs.ErrNotExist}
+}
 
 // Module returns the package's module, which is nil in the standard library.
 func (p *Package) Module() *analysis.Module { return p.input.Module }

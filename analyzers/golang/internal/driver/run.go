@@ -2,7 +2,6 @@ package driver
 
 import (
 	"fmt"
-	"io/fs"
 	"runtime/debug"
 	"slices"
 	"sync"
@@ -121,19 +120,10 @@ func (p *Package) newPass(a *action, results map[*analysis.Analyzer]any) *analys
 		Module:       p.input.Module,
 		ResultOf:     results,
 		Report:       func(d analysis.Diagnostic) { a.diagnostics = append(a.diagnostics, d) },
-		ReadFile:     p.readFile,
+		ReadFile:     p.ReadFile,
 	}
 	p.facts.bind(pass)
 	return pass
-}
-
-func (p *Package) readFile(name string) ([]byte, error) {
-	for _, source := range slices.Concat(p.input.Files, p.input.Other, p.input.Ignored, p.input.Manifests) {
-		if source.Name == name {
-			return slices.Clone(source.Text), nil
-		}
-	}
-	return nil, &fs.PathError{Op: "read", Path: name, Err: fs.ErrNotExist}
 }
 
 func names(sources []Source) (names []string) {

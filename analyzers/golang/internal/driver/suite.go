@@ -69,6 +69,7 @@ type Suite struct {
 	Disk      Disk
 	GoMod     bool
 
+	producersUseDisk        bool
 	factTypes               []reflect.Type
 	needsBodies             bool
 	commentsWith, wholeWith []string
@@ -90,6 +91,7 @@ func SuiteOf(passes []*analysis.Analyzer, needsOf func(*analysis.Analyzer) Needs
 		for _, fact := range pass.FactTypes {
 			s.factTypes = append(s.factTypes, reflect.TypeOf(fact))
 		}
+		s.producersUseDisk = s.producersUseDisk || needs.Disk != NoDisk
 		s.needsBodies = s.needsBodies || !needs.Trimmable
 		s.commentsWith, s.wholeWith = append(s.commentsWith, needs.CommentsWith), append(s.wholeWith, needs.WholeWith)
 		key.Add(pass.Name, pass.URL, needs.Settings, strconv.FormatBool(needs.Trimmable))
@@ -97,6 +99,14 @@ func SuiteOf(passes []*analysis.Analyzer, needsOf func(*analysis.Analyzer) Needs
 	}
 	s.Key = key.String()
 	return s
+}
+
+// DiskForSummary is Disk for a package of which only the summary is wanted.
+func (s *Suite) DiskForSummary() Disk {
+	if s.Disk == PackageOnDisk && !s.producersUseDisk {
+		return NoDisk
+	}
+	return s.Disk
 }
 
 // mayTrim reports whether trimming leaves the summary of these files as it is.

@@ -59,6 +59,11 @@ func trim(path string, files []*ast.File, stoppers map[string]bool) {
 			}
 		}
 	}
+	for _, f := range all {
+		if f.Body != nil && isHuge(f.Body) {
+			f.Body = nil
+		}
+	}
 	if slices.ContainsFunc(files, spreadsPrintf) {
 		return
 	}
@@ -82,6 +87,25 @@ func trim(path string, files []*ast.File, stoppers map[string]bool) {
 	for _, table := range tables {
 		table.Elts = nil
 	}
+}
+
+// maxBranches is the size beyond which a dependency's function yields no facts.
+// Only generated state machines reach it. The memory of staticcheck's nilness
+// grows with the square of their size, to a gigabyte for a single one.
+const maxBranches = 2000
+
+func isHuge(body *ast.BlockStmt) bool {
+	if body.End()-body.Pos() < 5*maxBranches { // too short to hold so many
+		return false
+	}
+	branches := 0
+	for node := range ast.Preorder(body) {
+		switch node.(type) {
+		case *ast.IfStmt, *ast.CaseClause, *ast.LabeledStmt:
+			branches++
+		}
+	}
+	return branches > maxBranches
 }
 
 // declare notes types, and returns the literals of variables whose elements do not decide their type.

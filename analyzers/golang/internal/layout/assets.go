@@ -79,14 +79,14 @@ func (x *Index) included(f *Folder) (found []File) {
 	dirs := []string{f.Dir}
 	for _, file := range queue {
 		seen[file.Name] = true
-		if h, err := x.headers.get(file, x.Read); err == nil {
+		if h, err := x.memory.header(file, x.Read); err == nil {
 			for _, dir := range h.IncludeDirs {
 				dirs = append(dirs, join(f.Dir, dir))
 			}
 		}
 	}
 	for ; len(queue) > 0; queue = queue[1:] {
-		h, err := x.headers.get(queue[0], x.Read)
+		h, err := x.memory.header(queue[0], x.Read)
 		if err != nil {
 			continue // cgo will say so
 		}

@@ -2,6 +2,7 @@ package layout
 
 import (
 	"cmp"
+	"fmt"
 	"go/version"
 	"io/fs"
 	"path"
@@ -27,16 +28,27 @@ type Build struct {
 	// Failure is set if a manifest cannot be read.
 	Failure *diffgate.Failure
 
-	index    *Index
-	work     *modfile.WorkFile
-	main     []*Module
-	local    map[string]*Module // by module path: the main, replaced and vendored ones
-	packages map[string]*Package
-	resolved map[string]*Package
+	choiceKey string
+	index     *Index
+	work      *modfile.WorkFile
+	main      []*Module
+	local     map[string]*Module // by module path: the main, replaced and vendored ones
+	packages  map[packageID]*Package
+	resolved  map[string]*Package
 }
+
+// A packageID tells packages apart, since a replace directive can give a folder a second path.
+type packageID struct{ modulePath, dir string }
 
 // buildOf returns the nearest workspace if it uses the module, else the module alone.
 func (x *Index) buildOf(m *Module) *Build {
+	if x.builds[m] == nil {
+		x.builds[m] = x.findBuild(m)
+	}
+	return x.builds[m]
+}
+
+func (x *Index) findBuild(m *Module) *Build {
 	for dir := m.Dir; !x.settings.NoWork; dir = path.Dir(dir) {
 		if file, ok := x.lookup(path.Join(dir, "go.work")); ok {
 			if b := x.workspace(file); b.Failure != nil || slices.Contains(b.main, m) {
@@ -48,19 +60,15 @@ func (x *Index) buildOf(m *Module) *Build {
 			break
 		}
 	}
-	name := path.Join(m.Dir, "go.mod")
-	if x.builds[name] == nil {
-		x.builds[name] = (&Build{Dir: m.Dir, index: x, main: []*Module{m}}).complete()
-	}
-	return x.builds[name]
+	return (&Build{Dir: m.Dir, index: x, main: []*Module{m}}).complete()
 }
 
 func (x *Index) workspace(file File) *Build {
-	if b := x.builds[file.Name]; b != nil {
+	if b := x.works[file.Name]; b != nil {
 		return b
 	}
 	b := &Build{Dir: path.Dir(file.Name), index: x}
-	x.builds[file.Name] = b
+	x.works[file.Name] = b
 	b.addManifests(b.Dir, "go.work", "go.work.sum")
 	var err error
 	if b.work, err = parseFile(x, file, modfile.ParseWork); err != nil {
@@ -77,7 +85,7 @@ func (x *Index) workspace(file File) *Build {
 }
 
 func (b *Build) complete() *Build {
-	b.local, b.packages, b.resolved = map[string]*Module{}, map[string]*Package{}, map[string]*Package{}
+	b.local, b.packages, b.resolved = map[string]*Module{}, map[packageID]*Package{}, map[string]*Package{}
 	for _, m := range b.main {
 		b.local[m.Path] = m
 		b.Failure = cmp.Or(b.Failure, m.failure)
@@ -92,6 +100,7 @@ func (b *Build) complete() *Build {
 		}
 	}
 	b.Key = AddFiles(cache.NewKey("go build"), "manifests", b.Manifests).String()
+	b.choiceKey = fmt.Sprint(b.index.choice.Configuration, b.index.choice.NoTests)
 	return b
 }
 
@@ -163,6 +172,9 @@ func (b *Build) addVendored() bool {
 	return true
 }
 
+// Choice returns the choice under which the build's packages are made.
+func (b *Build) Choice() Choice { return b.index.choice }
+
 // Resolve returns the package that an import path names, or nil if it is for
 // the go command to find.
 func (b *Build) Resolve(importPath string) *Package {
@@ -184,7 +196,7 @@ func (b *Build) resolve(importPath string) *Package {
 			continue
 		}
 		dir := path.Join(m.Dir, importPath[len(prefix):])
-		if !m.Vendored && b.index.moduleOf(dir).Dir != m.Dir {
+		if !m.Vendored && b.index.ModuleOf(dir).Dir != m.Dir {
 			continue
 		}
 		if f := b.index.folder(dir); len(f.Go)+len(f.Excluded) > 0 || f.Failure != nil {
@@ -195,11 +207,10 @@ func (b *Build) resolve(importPath string) *Package {
 }
 
 func (b *Build) packageAt(m *Module, dir string) *Package {
-	rel, _ := below(m.Dir, dir)
-	importPath := path.Join(m.Path, rel)
-	id := dir + "\x00" + importPath
+	id := packageID{m.Path, dir}
 	if b.packages[id] == nil {
-		b.packages[id] = &Package{Folder: b.index.folder(dir), Path: importPath, Module: m, Build: b}
+		rel, _ := below(m.Dir, dir)
+		b.packages[id] = &Package{Folder: b.index.folder(dir), Path: path.Join(m.Path, rel), Module: m, Build: b}
 	}
 	return b.packages[id]
 }

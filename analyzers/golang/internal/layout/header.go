@@ -6,14 +6,11 @@ import (
 	"go/build/constraint"
 	"go/parser"
 	"go/token"
-	"maps"
 	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 	"sync"
-
-	"github.com/diffgate/diffgate/internal/cache"
 )
 
 // A header is what the import graph needs to know of a file.
@@ -24,6 +21,8 @@ type header struct {
 	Embeds      []embed
 	Includes    []string // of C, in a cgo preamble too
 	IncludeDirs []string // of #cgo lines
+
+	isUsed bool // in this run
 }
 
 type embed struct {
@@ -115,64 +114,4 @@ func (h *header) scanC(text string) {
 			}
 		}
 	}
-}
-
-// Headers remembers the headers of a repository's files by their object ids,
-// all in one cache entry, so that a warm run reads no source to find its units.
-// Both sides share it.
-type Headers struct {
-	store cache.Store
-	key   string
-
-	mu           sync.Mutex
-	stored, used map[string]*header
-	dirty        bool
-}
-
-const storedHeaders = cache.Table[map[string]*header]("go headers")
-
-// LoadHeaders returns the headers kept for the repository that name stands for.
-func LoadHeaders(store cache.Store, name string) *Headers {
-	h := &Headers{store: store, key: name, used: map[string]*header{}}
-	h.stored, _ = storedHeaders.Load(store, h.key)
-	return h
-}
-
-func (h *Headers) get(file File, read func(File) ([]byte, error)) (*header, error) {
-	id, parse := file.ID, parseGo
-	if !strings.HasSuffix(file.Name, ".go") {
-		id, parse = "other "+id, parseOther
-	}
-	h.mu.Lock()
-	defer h.mu.Unlock()
-	if found := h.used[id]; found != nil {
-		return found, nil
-	}
-	found := h.stored[id]
-	if found == nil {
-		text, err := read(file)
-		if err != nil {
-			return nil, err
-		}
-		found, h.dirty = parse(text), true
-	}
-	h.used[id] = found
-	return found, nil
-}
-
-// Save stores the headers in use, and as many again for other branches.
-func (h *Headers) Save() {
-	h.mu.Lock()
-	defer h.mu.Unlock()
-	if !h.dirty {
-		return
-	}
-	h.dirty = false
-	kept := maps.Clone(h.used)
-	for id, old := range h.stored {
-		if len(kept) < 2*len(h.used)+100 {
-			kept[id] = old
-		}
-	}
-	storedHeaders.Store(h.store, h.key, kept)
 }

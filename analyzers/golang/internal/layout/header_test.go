@@ -32,7 +32,7 @@ var files string
 		Embeds:   []embed{{"a", 15}, {"b c", 15}},
 		Includes: []string{"a.h", "b/c.h"}, IncludeDirs: []string{"./include", "../other"},
 	}
-	if diff := cmp.Diff(want, got); diff != "" {
+	if diff := cmp.Diff(want, got, cmp.AllowUnexported(header{})); diff != "" {
 		t.Error(diff)
 	}
 }

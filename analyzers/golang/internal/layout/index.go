@@ -8,6 +8,7 @@
 package layout
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"encoding/hex"
 	"go/build"
@@ -17,6 +18,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/diffgate/diffgate/analyzers/golang/internal/toolchain"
 	"github.com/diffgate/diffgate/diffgate"
 )
 
@@ -26,48 +28,117 @@ type File struct {
 	diffgate.File
 }
 
-// Settings are the choices that decide what is built.
+// Settings are what the go command says of itself.
 type Settings struct {
 	Context build.Context
 	NoWork  bool   // go.work is not used
 	Mod     string // the value of the flag -mod, if any
+}
+
+// A Choice decides which files belong to a package.
+type Choice struct {
+	toolchain.Configuration
 	NoTests bool
 }
 
-// An Index answers questions about one tree. It is not safe for concurrent
-// use, except for Read.
+// An Index answers questions about one tree under one choice. A tree's indexes
+// are not safe for concurrent use, apart from Read and what concerns a [Constraint].
 type Index struct {
+	*catalog
+
+	choice  Choice
+	context build.Context
+	folders map[string]*Folder
+	builds  map[*Module]*Build // by a module of theirs
+	works   map[string]*Build  // by the name of their go.work
+}
+
+// A catalog is what holds for a tree under any choice.
+type catalog struct {
 	Tree *diffgate.Tree
 
 	settings Settings
-	headers  *Headers
-	sources  map[string][]string // names by folder
-	byBase   map[string][]string // all paths by their last element
-	folders  map[string]*Folder
-	modules  map[string]*Module // by any folder inside
-	builds   map[string]*Build
+	memory   *Memory
+	indexes  map[Choice]*Index
+
+	sources map[string]*sources // by folder
+	dirs    []string            // of the project's own Go files, sorted
+	byBase  map[string][]string // all paths by their last element
+	modules map[string]*Module  // by any folder inside
 }
 
-// NewIndex indexes a tree.
-func NewIndex(tree *diffgate.Tree, settings Settings, headers *Headers) *Index {
-	x := &Index{
-		Tree: tree, settings: settings, headers: headers,
-		sources: map[string][]string{}, folders: map[string]*Folder{}, modules: map[string]*Module{}, builds: map[string]*Build{},
-	}
-	add := func(name string) {
-		if isSource(name) {
-			dir := path.Dir(name)
-			x.sources[dir] = append(x.sources[dir], name)
-		}
+// sources are what git lists in a folder.
+type sources struct {
+	files    []File   // the regular ones that it tracks, sorted
+	others   []string // links and ignored files, which must be looked up
+	isOwn    bool     // some Go file holds units
+	hasGoMod bool
+}
+
+// NewIndex indexes a tree under the go command's own choice.
+func NewIndex(tree *diffgate.Tree, settings Settings, memory *Memory) *Index {
+	c := &catalog{
+		Tree: tree, settings: settings, memory: memory,
+		indexes: map[Choice]*Index{}, sources: map[string]*sources{}, modules: map[string]*Module{},
 	}
 	for _, file := range tree.Files() {
-		add(file.Path)
+		c.add(file)
 	}
 	for _, name := range tree.Ignored() {
-		add(name)
+		c.add(diffgate.File{Path: name, Ignored: true})
 	}
-	return x
+	slices.Sort(c.dirs)
+	return c.In(Choice{Configuration: toolchain.ConfigurationOf(&settings.Context)})
 }
+
+func (c *catalog) add(file diffgate.File) {
+	dir, base := path.Split(file.Path)
+	if base != "go.mod" && !isSource(base) {
+		return
+	}
+	dir = cmp.Or(strings.TrimSuffix(dir, "/"), ".")
+	s := c.sources[dir]
+	if s == nil {
+		s = &sources{}
+		c.sources[dir] = s
+	}
+	switch {
+	case base == "go.mod":
+		s.hasGoMod = true
+	case file.Link || file.Ignored:
+		s.others = append(s.others, file.Path)
+	default:
+		s.files = append(s.files, File{file.Path, file})
+	}
+	if !s.isOwn && c.isOwnGo(file) {
+		s.isOwn, c.dirs = true, append(c.dirs, dir)
+	}
+}
+
+func (c *catalog) isOwnGo(file diffgate.File) bool {
+	if file.Ignored || !strings.HasSuffix(file.Path, ".go") || !c.Tree.HoldsUnits(file.Path) {
+		return false
+	}
+	if !file.Link {
+		return true
+	}
+	target, ok := c.Tree.Lookup(file.Path)
+	return ok && !target.Ignored
+}
+
+// In returns the tree's index under a choice.
+func (c *catalog) In(choice Choice) *Index {
+	if c.indexes[choice] == nil {
+		c.indexes[choice] = &Index{
+			catalog: c, choice: choice, context: choice.Apply(c.settings.Context),
+			folders: map[string]*Folder{}, builds: map[*Module]*Build{}, works: map[string]*Build{},
+		}
+	}
+	return c.indexes[choice]
+}
+
+// Choice returns the index's choice.
+func (x *Index) Choice() Choice { return x.choice }
 
 // isSource reports whether the go command would look at a file of this name.
 func isSource(name string) bool {
@@ -80,47 +151,51 @@ func isSource(name string) bool {
 
 func isHidden(base string) bool { return base[0] == '.' || base[0] == '_' }
 
-// Packages lists the packages that "./..." matches in any module, by folder.
-func (x *Index) Packages() []*Package {
-	var packages []*Package
-	for dir, names := range x.sources {
-		if !slices.ContainsFunc(names, x.isOwnGo) {
-			continue
-		}
-		module := x.moduleOf(dir)
-		if module == nil || !module.matches(dir) {
-			continue
-		}
-		p := x.buildOf(module).packageAt(module, dir)
-		if len(p.Go)+len(p.Tests)+len(p.XTests) > 0 || p.Failure != nil {
-			packages = append(packages, p)
-		}
+// Dirs lists, sorted, the folders that hold Go files of the project's own.
+func (x *Index) Dirs() []string { return x.dirs }
+
+// Package returns the package that "./..." matches in one of Dirs, or nil.
+func (x *Index) Package(dir string) *Package {
+	module := x.ModuleOf(dir)
+	if s := x.sources[dir]; s == nil || !s.isOwn || module == nil || !module.Matches(dir) {
+		return nil
 	}
-	slices.SortFunc(packages, func(a, b *Package) int { return strings.Compare(a.Dir, b.Dir) })
-	return packages
+	if p := x.buildOf(module).packageAt(module, dir); !p.IsEmpty() {
+		return p
+	}
+	return nil
 }
 
-func (x *Index) isOwnGo(name string) bool {
-	if !strings.HasSuffix(name, ".go") || !x.Tree.HoldsUnits(name) {
-		return false
+// Program returns the package that one file makes on its own, whatever its
+// constraints, as it does for "go run". It is nil if no module has the file.
+func (x *Index) Program(name string) *Package {
+	dir := path.Dir(name)
+	module := x.ModuleOf(dir)
+	file, ok := x.lookup(name)
+	if module == nil || !ok {
+		return nil
 	}
-	file, ok := x.Tree.Lookup(name)
-	return ok && !file.Ignored
+	around := x.buildOf(module).packageAt(module, dir)
+	return &Package{Folder: x.newProgram(dir, file), Path: path.Join(around.Path, path.Base(name)), Module: module, Build: around.Build}
 }
 
 // list returns the source files of a folder, sorted.
 func (x *Index) list(dir string) []File {
-	names := x.sources[dir]
-	if names == nil {
-		names = x.listUnlisted(dir)
+	s := x.sources[dir]
+	if s == nil {
+		s = &sources{others: x.listUnlisted(dir)}
 	}
-	var files []File
-	for _, name := range slices.Compact(slices.Sorted(slices.Values(names))) {
+	if len(s.others) == 0 {
+		return s.files
+	}
+	files := slices.Clone(s.files)
+	for _, name := range s.others {
 		if file, ok := x.lookup(name); ok {
 			files = append(files, file)
 		}
 	}
-	return files
+	slices.SortFunc(files, func(a, b File) int { return strings.Compare(a.Name, b.Name) })
+	return slices.Compact(files)
 }
 
 // listUnlisted guesses the files of a folder in which git lists none, because
@@ -135,12 +210,19 @@ func (x *Index) listUnlisted(dir string) (names []string) {
 		names = append(names, name)
 		// Behind a link, this side may have files that the work tree lacks.
 		if file, ok := x.Tree.Lookup(name); ok && !file.Ignored && len(names) == 1 {
-			for _, sibling := range x.sources[path.Dir(file.Path)] {
-				names = append(names, path.Join(dir, path.Base(sibling)))
+			for _, sibling := range x.listedIn(path.Dir(file.Path)) {
+				names = append(names, path.Join(dir, path.Base(sibling.Name)))
 			}
 		}
 	}
 	return names
+}
+
+func (x *Index) listedIn(dir string) []File {
+	if x.sources[dir] == nil {
+		return nil
+	}
+	return x.list(dir)
 }
 
 // IsOutside reports whether a path, which go.mod or go.work named, leaves the repository.

@@ -18,36 +18,44 @@ type Module struct {
 	Dir       string
 	GoVersion string // of its go line, such as 1.24
 	Vendored  bool
+	GoMod     File // zero if it is vendored
 
 	file    *modfile.File
 	failure *diffgate.Failure
 }
 
-// moduleOf returns the module that a folder belongs to, or nil.
-func (x *Index) moduleOf(dir string) *Module {
+// ModuleOf returns the module that a folder belongs to, or nil.
+func (x *Index) ModuleOf(dir string) *Module {
 	m, ok := x.modules[dir]
 	if ok {
 		return m
 	}
-	if file, ok := x.lookup(path.Join(dir, "go.mod")); ok {
+	if file, ok := x.goModIn(dir); ok {
 		m = x.readModule(file)
 	} else if base := path.Base(dir); base != "." && base != ".." && path.Dir(dir) != dir {
-		m = x.moduleOf(path.Dir(dir))
+		m = x.ModuleOf(path.Dir(dir))
 	}
 	x.modules[dir] = m
 	return m
 }
 
+func (x *Index) goModIn(dir string) (File, bool) {
+	if s := x.sources[dir]; s != nil && !s.hasGoMod { // spares a search in nearly every folder
+		return File{}, false
+	}
+	return x.lookup(path.Join(dir, "go.mod"))
+}
+
 // moduleAt returns the module whose go.mod lies in dir, or nil.
 func (x *Index) moduleAt(dir string) *Module {
-	if m := x.moduleOf(dir); m != nil && m.Dir == dir {
+	if m := x.ModuleOf(dir); m != nil && m.Dir == dir {
 		return m
 	}
 	return nil
 }
 
 func (x *Index) readModule(file File) *Module {
-	m := &Module{Dir: path.Dir(file.Name), file: &modfile.File{}}
+	m := &Module{Dir: path.Dir(file.Name), GoMod: file, file: &modfile.File{}}
 	parsed, err := parseFile(x, file, modfile.Parse)
 	if err == nil && parsed.Module == nil {
 		err = errors.New("the module directive is missing")
@@ -81,8 +89,8 @@ func manifestFailure(file File, err error) *diffgate.Failure {
 	return failure
 }
 
-// matches reports whether "./..." in the module matches one of its folders.
-func (m *Module) matches(dir string) bool {
+// Matches reports whether "./..." in the module matches one of its folders.
+func (m *Module) Matches(dir string) bool {
 	rel, _ := below(m.Dir, dir)
 	if rel == "" {
 		return true

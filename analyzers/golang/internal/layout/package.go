@@ -13,40 +13,37 @@ type Package struct {
 	Module *Module
 	Build  *Build
 
-	key string
+	deepKey string
 }
 
 // AddFiles adds the names and contents of files to a key.
-func AddFiles(key *cache.Key, label string, files []File) *cache.Key {
-	values := make([]string, 0, 3*len(files))
-	for _, file := range files {
-		values = append(values, file.Name, file.Path, file.ID)
+func AddFiles(key *cache.Key, label string, lists ...[]File) *cache.Key {
+	key.Add(label)
+	for _, files := range lists {
+		for i := range files {
+			key.Add(files[i].Name, files[i].Path, files[i].ID)
+		}
 	}
-	return key.Add(label, values...)
+	return key
 }
 
-// Key hashes all in the tree that could change the findings in the package or its tests.
-func (p *Package) Key() string {
-	key := cache.NewKey("go package with tests").Add("build", p.Build.Key).Add("package", p.importersKey())
-	AddFiles(key, "tests", slices.Concat(p.Tests, p.XTests, p.TestEmbedded))
-	AddFiles(key, "excluded", p.Excluded)
+// AddTo adds all in the tree that could change the findings in the package or its tests.
+func (p *Package) AddTo(key *cache.Key) *cache.Key {
+	key.Add("package", p.Build.Key, p.Build.choiceKey, p.importersKey(), p.testsKey)
 	p.addImports(key, p.TestImports)
 	p.addImports(key, p.XTestImports)
-	return key.String()
+	return key
 }
 
 // importersKey hashes all in the tree that could matter to an importer.
 func (p *Package) importersKey() string {
-	if p.key == "" {
-		p.key = "cycle" // what the imports see, should they lead back here
-		key := AddFiles(cache.NewKey("go package").Add(p.Path, p.Dir), "files", p.built())
-		if p.Failure != nil {
-			key.Add("failure", p.Failure.Path, p.Failure.Message)
-		}
+	if p.deepKey == "" {
+		p.deepKey = "cycle" // what the imports see, should they lead back here
+		key := cache.NewKey("go package").Add(p.Path, p.Dir, p.key)
 		p.addImports(key, p.Imports)
-		p.key = key.String()
+		p.deepKey = key.String()
 	}
-	return p.key
+	return p.deepKey
 }
 
 func (p *Package) addImports(key *cache.Key, imports []string) {
@@ -57,9 +54,20 @@ func (p *Package) addImports(key *cache.Key, imports []string) {
 	}
 }
 
-func (p *Package) built() []File { return slices.Concat(p.Go, p.Other, p.Included, p.Embedded) }
+// Reaches reports whether the package, without its tests, is in one of some
+// folders or imports one at any depth. Calls with equal folders may share known.
+func (p *Package) Reaches(dirs map[string]bool, known map[*Package]bool) bool {
+	if _, ok := known[p]; !ok {
+		known[p] = false // should the imports lead back here
+		known[p] = dirs[p.Dir] || slices.ContainsFunc(p.Imports, func(path string) bool {
+			imported := p.Build.Resolve(path)
+			return imported != nil && imported.Reaches(dirs, known)
+		})
+	}
+	return known[p]
+}
 
-// Inputs lists the paths that Key covers besides the package's own sources,
+// Inputs lists the paths that AddTo covers besides the package's own sources,
 // the closest first.
 func (p *Package) Inputs() (paths []string) {
 	add := func(files []File) {

@@ -1,9 +1,11 @@
 package layout
 
 import (
+	"bytes"
 	"os"
 	"path"
 	"path/filepath"
+	"slices"
 	"strconv"
 
 	"golang.org/x/mod/modfile"
@@ -15,7 +17,8 @@ import (
 // the go command to find other modules' packages, with no tree on disk and no
 // way to write into the repository.
 //
-// Each module gets a numbered folder, wherever the original lies.
+// Each module gets a numbered folder, wherever the original lies. With a vendor
+// folder nothing moves, since modules.txt repeats the paths of go.mod.
 type Skeleton struct {
 	build   *Build
 	folders map[string]string
@@ -25,7 +28,11 @@ type Skeleton struct {
 func (b *Build) Skeleton() *Skeleton {
 	s := &Skeleton{build: b, folders: map[string]string{}}
 	for i, file := range b.Manifests {
-		s.folders[path.Dir(file.Name)] = strconv.Itoa(i)
+		dir := path.Dir(file.Name)
+		s.folders[dir] = strconv.Itoa(i)
+		if b.Vendored {
+			s.folders[dir] = dir
+		}
 	}
 	return s
 }
@@ -33,7 +40,8 @@ func (b *Build) Skeleton() *Skeleton {
 // Write writes the skeleton into an empty folder.
 func (s *Skeleton) Write(root string) (toolchain.Place, error) {
 	b := s.build
-	if b.Vendored { // only the standard library is left to find
+	if b.Vendored && slices.ContainsFunc(b.Manifests, func(file File) bool { return IsOutside(file.Name) || file.Ignored }) {
+		// These cannot be laid out, or need not fit this side. Only the standard library is left to find.
 		return toolchain.Place{Dir: root, Mod: "readonly"}, os.WriteFile(filepath.Join(root, "go.mod"), []byte("module vendored\n"), 0o600)
 	}
 	for _, file := range b.Manifests {
@@ -69,6 +77,10 @@ func (b *Build) Place(dir string) toolchain.Place {
 // rewrite returns a manifest in which folders are the skeleton's.
 func (s *Skeleton) rewrite(file File) ([]byte, error) {
 	x, dir := s.build.index, path.Dir(file.Name)
+	if s.build.Vendored {
+		text, err := x.Read(file)
+		return bytes.TrimPrefix(text, []byte("\ufeff")), err
+	}
 	switch path.Base(file.Name) {
 	case "go.mod":
 		mod, err := parseFile(x, file, modfile.Parse)

@@ -15,6 +15,7 @@ import (
 // Either never changes, so its description can be kept and shared.
 type Package struct {
 	Path      string
+	IsProgram bool
 	Dir       string // below GOROOT or the module cache, so it names the version too
 	Module    string // empty for the standard library
 	Version   string
@@ -35,7 +36,7 @@ type Place struct {
 
 // listed is what is read of the output of go list.
 type listed struct {
-	ImportPath, Dir                             string
+	ImportPath, Name, Dir                       string
 	GoFiles, CgoFiles, CompiledGoFiles, Imports []string
 	ImportMap                                   map[string]string
 	Standard                                    bool
@@ -51,7 +52,7 @@ func (t *Toolchain) List(ctx context.Context, place Place, paths []string) ([]*P
 	var packages []*Package
 	for some := range slices.Chunk(paths, 400) { // a command line has its limit
 		all, err := t.list(ctx, place, tags, some,
-			"-deps", "-json=ImportPath,Dir,GoFiles,CgoFiles,Imports,ImportMap,Standard,Module,Error")
+			"-deps", "-json=ImportPath,Name,Dir,GoFiles,CgoFiles,Imports,ImportMap,Standard,Module,Error")
 		if err != nil {
 			return nil, err
 		}
@@ -63,7 +64,7 @@ func (t *Toolchain) List(ctx context.Context, place Place, paths []string) ([]*P
 }
 
 func (t *Toolchain) describe(l *listed) *Package {
-	p := &Package{Path: l.ImportPath, Files: slices.Concat(l.GoFiles, l.CgoFiles), Cgo: len(l.CgoFiles) > 0, Imports: l.Imports}
+	p := &Package{Path: l.ImportPath, IsProgram: l.Name == "main", Files: slices.Concat(l.GoFiles, l.CgoFiles), Cgo: len(l.CgoFiles) > 0, Imports: l.Imports}
 	for spelled, path := range l.ImportMap {
 		if p.Spelled == nil {
 			p.Spelled = map[string]string{}

@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"go/build"
+	"go/types"
 	"go/version"
 	"os/exec"
 	"path/filepath"
@@ -16,6 +17,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/diffgate/diffgate/diffgate"
 	"github.com/diffgate/diffgate/internal/cache"
 	"github.com/diffgate/diffgate/internal/tool"
 )
@@ -40,6 +42,7 @@ type Toolchain struct {
 
 	root, modCache string
 	cppFlags       string
+	neutralFlags   string // those of GOFLAGS that choose no files
 	env            []string
 	timeout        time.Duration
 }
@@ -56,7 +59,7 @@ func Find(ctx context.Context, dir string, target Target, store cache.Store, tim
 	args := slices.Concat([]string{"go", "env", "-json", "GOROOT", "GOMODCACHE", "GOFLAGS", "GOWORK"}, identity)
 	out, err := t.run(ctx, tool.Command{Args: args, Dir: dir, Env: t.env})
 	if errors.Is(err, exec.ErrNotFound) {
-		return nil, errors.New("the go command is not on PATH; install Go from https://go.dev/dl")
+		return nil, &diffgate.Failure{Kind: diffgate.FailureMissingTool, Message: "the go command is not on PATH", Remedy: "install Go from https://go.dev/dl"}
 	} else if err != nil {
 		return nil, err
 	}
@@ -85,6 +88,7 @@ func Find(ctx context.Context, dir string, target Target, store cache.Store, tim
 		}
 	}
 	t.ID = id.Add("tags", target.Tags...).Add("flags", tagFlags...).Add("mod", t.ModFlag).String()
+	t.neutralFlags = strings.Join(otherFlags, " ")
 	// From here on the choice of toolchain is made, and other flags could only do harm.
 	t.env = append(t.env, "GOTOOLCHAIN=local", "GOROOT="+t.root, "GO111MODULE=on",
 		"GOFLAGS="+strings.Join(slices.Concat(tagFlags, otherFlags), " "))
@@ -122,19 +126,18 @@ func (t Target) Guess() build.Context {
 	return context
 }
 
+const storedTags = cache.Table[[]byte]("go tags")
+
 // findTags asks once for the tags that a release, its experiments and the flags imply.
 func (t *Toolchain) findTags(ctx context.Context, dir string, target Target, store cache.Store) error {
 	const format = `{{with context}}{{join .ReleaseTags " "}};{{join .ToolTags " "}};{{join .BuildTags " "}}{{end}}`
-	key := "go tags " + t.ID
-	out, ok := store.Load(key)
-	if !ok {
+	out, err := storedTags.Memo(store, t.ID, func() ([]byte, error) {
 		command := t.command(dir, "list", "-find", "-f", format, "unsafe")
 		command.Env = append(command.Env, "GO111MODULE=off") // whatever state go.mod is in
-		var err error
-		if out, err = t.run(ctx, command); err != nil {
-			return err
-		}
-		store.Store(key, out)
+		return t.run(ctx, command)
+	})
+	if err != nil {
+		return err
 	}
 	releases, rest, _ := strings.Cut(string(out), ";")
 	tools, flags, _ := strings.Cut(rest, ";")
@@ -154,14 +157,41 @@ func release(name string) string {
 }
 
 // Supported returns an error if the type checker in this program is too old
-// for the toolchain's standard library.
-func (t *Toolchain) Supported() error {
+// for the toolchain's standard library. Needed is the release that the
+// repository asks for, and by names the file that does.
+func (t *Toolchain) Supported(needed, by string) error {
 	own := release(runtime.Version())
-	if version.Compare(version.Lang(t.Version), version.Lang(own)) > 0 {
-		return fmt.Errorf("this diffgate was built with %s and cannot read the standard library of %s; "+
-			"install it again with the newer Go, or set GOTOOLCHAIN=%s", own, t.Version, own)
+	isNewer := func(other string) bool { return version.Compare(version.Lang(other), version.Lang(own)) > 0 }
+	rebuild := func(with string) string {
+		return fmt.Sprintf("install a newer diffgate, or build it again with GOTOOLCHAIN=%s go install %s/cmd/diffgate@latest", with, ownModule)
 	}
-	return nil
+	failure := &diffgate.Failure{Kind: diffgate.FailureMissingTool}
+	switch {
+	case isNewer(needed):
+		failure.Message = fmt.Sprintf("%s needs %s, but this diffgate was built with %s", by, needed, own)
+		failure.Remedy = rebuild(newest(t.Version, needed))
+	case isNewer(t.Version):
+		failure.Message = fmt.Sprintf("this diffgate was built with %s and cannot read the standard library of %s", own, t.Version)
+		failure.Remedy = fmt.Sprintf("set GOTOOLCHAIN=%s for the check, %s", own, rebuild(t.Version))
+	case types.SizesFor("gc", t.Context.GOARCH) == nil:
+		return fmt.Errorf("unknown GOARCH %q; go tool dist list shows the valid ones", t.Context.GOARCH)
+	default:
+		return nil
+	}
+	return failure
+}
+
+const ownModule = "github.com/diffgate/diffgate"
+
+// newest returns the name of a toolchain that is no older than either version.
+func newest(installed, needed string) string {
+	if version.Compare(installed, needed) >= 0 {
+		return installed
+	}
+	if needed == version.Lang(needed) { // go1.27 is a language, and its first toolchain go1.27.0
+		return needed + ".0"
+	}
+	return needed
 }
 
 func (t *Toolchain) command(dir string, args ...string) tool.Command {

@@ -1,0 +1,171 @@
+package golang
+
+// A module's usual configuration leaves some files out. When the change touches
+// one, the search finds the nearest configuration that builds it, and both
+// sides get further units there: the file's package, and all that import it.
+//
+// These are guesses, and code that was never meant for that system fails in
+// them. So a package and its tests are separate units, lest a test that
+// compiles only here keep the package from being read.
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"maps"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/diffgate/diffgate/analyzers/golang/internal/layout"
+	"github.com/diffgate/diffgate/diffgate"
+)
+
+// A guess stands for one further unit on each side.
+type guess struct {
+	choice layout.Choice
+	dir    string
+
+	withTests bool
+	program   string // a file that is built on its own
+}
+
+func (g guess) id() string {
+	switch {
+	case g.program != "":
+		return g.program
+	case g.withTests:
+		return fmt.Sprintf("%s [%s, tests]", g.dir, g.choice.Configuration)
+	}
+	return fmt.Sprintf("%s [%s]", g.dir, g.choice.Configuration)
+}
+
+// An obstacle is the reason why no unit holds a file.
+type obstacle struct{ reason, remedy string }
+
+const orExclude = `, or list the file under "exclude"`
+
+// search returns the further units that a change calls for, by ID.
+func (head *side) search(pass *diffgate.Pass) []guess {
+	guesses := map[string]guess{}
+	touched := map[layout.Choice]map[string]bool{} // the folders whose importers can tell
+	for _, name := range pass.Changed {
+		if !strings.HasSuffix(name, ".go") && !isAssembly(name) {
+			continue
+		}
+		// The base's version counts too: a deleted file may have held the last
+		// call, and one whose constraint changes brings its old findings along.
+		for _, tree := range []*diffgate.Tree{pass.Head, pass.Base} {
+			g, _ := head.guessFor(tree, name)
+			if g == nil {
+				continue
+			}
+			guesses[g.id()] = *g
+			if g.program == "" && !g.withTests {
+				if touched[g.choice] == nil {
+					touched[g.choice] = map[string]bool{}
+				}
+				touched[g.choice][g.dir] = true
+			}
+		}
+	}
+	for choice, dirs := range touched {
+		for _, g := range head.guessesReaching(choice, dirs) {
+			guesses[g.id()] = g
+		}
+	}
+	return slices.SortedFunc(maps.Values(guesses), func(a, b guess) int { return strings.Compare(a.id(), b.id()) })
+}
+
+// guessFor returns the unit that would read a file, or what keeps any from it.
+// Both are nil for a file that the usual configuration builds.
+func (head *side) guessFor(tree *diffgate.Tree, name string) (*guess, *obstacle) {
+	dir, isTest := path.Dir(name), strings.HasSuffix(name, "_test.go")
+	module := head.index.ModuleOf(dir)
+	file, ok := head.index.ConstraintIn(tree, name)
+	switch {
+	case module == nil:
+		return nil, &obstacle{"it lies in no Go module", "add a go.mod with go mod init" + orExclude}
+	case !ok || !module.Matches(dir) || !tree.HoldsUnits(name):
+		return nil, &obstacle{"the go command passes over it, for its name or its folder's", "rename or move it" + orExclude}
+	}
+	settings, err := head.settingsOf(module)
+	if err != nil {
+		return nil, nil // listing the module's units has said why
+	}
+	usual := head.index.In(settings.choice)
+	switch {
+	case isTest && settings.choice.NoTests:
+		return nil, &obstacle{"tests are switched off", "switch them on, with go.tests or golangci-lint's run.tests" + orExclude}
+	case usual.Builds(file):
+		return nil, nil
+	case head.isPinned():
+		return nil, &obstacle{"the chosen configuration does not build it", "add a variant with the tags or the goos that it needs" + orExclude}
+	}
+	g := &guess{choice: settings.choice, dir: dir, withTests: isTest}
+	if isProgram(usual, dir, file) {
+		if file.NeedsCgo() {
+			return nil, &obstacle{"it is in no package, and only cgo can read it", `list it under "exclude"`}
+		}
+		g.program = name
+		return g, nil
+	}
+	if g.choice.Configuration, ok = usual.Nearest(file); !ok {
+		return nil, &obstacle{"no system and no tags meet its build constraint with this release of Go", "correct the constraint" + orExclude}
+	}
+	switch isForeign := g.choice.Port() != settings.choice.Port(); {
+	case isForeign && file.NeedsCgo():
+		return nil, &obstacle{"it needs cgo for " + g.choice.Port(), "run the check on that system too" + orExclude}
+	case !isForeign && head.options.Cgo != nil && g.choice.Cgo != *head.options.Cgo:
+		return nil, &obstacle{fmt.Sprintf("it is not built while go.cgo is %t", *head.options.Cgo), "remove that setting" + orExclude}
+	}
+	return g, nil
+}
+
+// isProgram reports whether a file belongs to no package, as a generator does.
+func isProgram(usual *layout.Index, dir string, file layout.Constraint) bool {
+	pkg := usual.Package(dir)
+	return file.Package() != "" && usual.IsIgnored(file) ||
+		file.Package() == "main" && pkg != nil && cmp.Or(pkg.Name, "main") != "main"
+}
+
+// guessesReaching returns the units that a change to some folders can affect
+// under a choice. Tests are left to the usual configuration if it builds them.
+func (head *side) guessesReaching(choice layout.Choice, dirs map[string]bool) (guesses []guess) {
+	index, known := head.index.In(choice), map[*layout.Package]bool{}
+	for _, dir := range index.Dirs() {
+		pkg := index.Package(dir)
+		if pkg == nil || !pkg.Reaches(dirs, known) {
+			continue
+		}
+		guesses = append(guesses, guess{choice: choice, dir: dir})
+		settings, err := head.settingsOf(pkg.Module)
+		if err != nil {
+			continue
+		}
+		usual := head.index.In(settings.choice).Package(dir)
+		if slices.ContainsFunc(slices.Concat(pkg.Tests, pkg.XTests), func(test layout.File) bool {
+			return usual == nil || slices.Contains(usual.Excluded, test)
+		}) {
+			guesses = append(guesses, guess{choice: choice, dir: dir, withTests: true})
+		}
+	}
+	return guesses
+}
+
+func (a *analyzer) whyUnread(ctx context.Context, pass *diffgate.Pass, name string) (reason, remedy string) {
+	s, err := a.session(ctx, pass)
+	if err != nil {
+		return "", ""
+	}
+	head, err := s.headSide(pass)
+	if err != nil {
+		return "", ""
+	}
+	head.mu.Lock()
+	defer head.mu.Unlock()
+	if _, obstacle := head.guessFor(pass.Head, name); obstacle != nil {
+		return obstacle.reason, obstacle.remedy
+	}
+	return "", ""
+}
