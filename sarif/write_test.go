@@ -27,6 +27,10 @@ func resultToWrite() *diffgate.Result {
 		Fingerprint: "f1", LineHash: "abc:1", Variants: []string{"debug"}, Cause: &diffgate.Cause{Path: "ring.h", Line: 2},
 		Trace: []diffgate.Step{{Path: "ring.h", Line: 2, Message: "allocated"}, {Path: "ring.h"}, {Message: "no place"}},
 	}
+	leak.Fixes = []diffgate.Fix{{Message: "Free it", Edits: []diffgate.Edit{
+		{Path: leak.Path, Line: 4, Column: 11, EndLine: 4, EndColumn: 15, Text: "free"},
+		{Path: leak.Path, Line: 9, Column: 1, EndLine: 10, EndColumn: 1},
+	}}}
 	return &diffgate.Result{
 		Verdict: diffgate.VerdictFail, Complete: true,
 		Findings: []diffgate.Finding{
@@ -41,6 +45,7 @@ func resultToWrite() *diffgate.Result {
 		Excerpts: []diffgate.Excerpt{{Path: leak.Path, Rows: []diffgate.Row{{New: 4, Text: `"é😀"; leak();`}}}},
 		Problems: []diffgate.Problem{{Analyzer: "cppcheck", Path: "odd.c", Message: "syntax error"}},
 		Notices:  []string{"a notice"}, Unanalyzed: []string{"win.c"},
+		Coverage: &diffgate.Coverage{Changed: 9, Analyzed: 6, Gaps: []diffgate.Gap{{Path: "io.c", Line: 2, EndLine: 4, Reason: "not built", Remedy: "add a variant"}}},
 	}
 }
 
@@ -138,5 +143,55 @@ func TestWriteCategories(t *testing.T) {
 		if diff := cmp.Diff(test.want, got); diff != "" {
 			t.Errorf("%s (-want +got):\n%s", name, diff)
 		}
+	}
+}
+
+func TestWriteFixesInUTF16Columns(t *testing.T) {
+	result := resultToWrite()
+	_, log := written(t, result)
+	changes := log.Runs[0].Results[0].Fixes[0].ArtifactChanges
+	if len(changes) != 1 || len(changes[0].Replacements) != 2 {
+		t.Fatalf("got the changes %+v, want one for the file", changes)
+	}
+	if r := changes[0].Replacements[0]; *r.DeletedRegion.StartColumn != 8 || *r.DeletedRegion.EndColumn != 12 || *r.InsertedContent.Text != "free" {
+		t.Errorf("the columns are %d to %d", *r.DeletedRegion.StartColumn, *r.DeletedRegion.EndColumn)
+	}
+	result.Excerpts = nil
+	if _, log := written(t, result); log.Runs[0].Results[0].Fixes != nil {
+		t.Error("a fix was written whose columns cannot be known")
+	}
+}
+
+func TestWriteCauses(t *testing.T) {
+	result := resultToWrite()
+	if text, _ := written(t, result); !bytes.Contains(text, []byte("a guess")) || bytes.Contains(text, []byte("Caused by")) {
+		t.Errorf("a guess is written as:\n%s", text)
+	}
+	result.Findings[0].Cause = &diffgate.Cause{Path: "ring.h", Line: 2, Proven: true, Also: &[]diffgate.Place{{Path: "gone.h"}}}
+	_, log := written(t, result)
+	related := log.Runs[0].Results[0].RelatedLocations
+	if len(related) != 2 || *related[1].Message.Text != "Caused by the changes at ring.h:2 and gone.h." {
+		t.Errorf("got the related locations %+v", related)
+	}
+}
+
+func TestWriteNotifications(t *testing.T) {
+	result := resultToWrite()
+	result.Findings[0].Message, result.Findings[0].Triage = "leak", &diffgate.Triage{Status: "accepted", By: "ops", Reason: "freed at exit"}
+	_, log := written(t, result)
+	var got []string
+	for _, n := range log.Runs[0].Invocations[0].ToolExecutionNotifications {
+		got = append(got, n.Level+": "+*n.Message.Text)
+	}
+	want := []string{
+		"warning: cppcheck: syntax error",
+		"warning: 3 of 9 changed lines were not analysed.",
+		"warning: Not analysed: not built; add a variant",
+		"warning: This changed file was not analysed.",
+		"note: a notice",
+		"note: leak (cppcheck/memleak) was triaged as accepted by ops: freed at exit",
+	}
+	if diff := cmp.Diff(want, got); diff != "" || len(log.Runs[0].Results) != 1 {
+		t.Errorf("got %d results, want the triaged one left out; notifications (-want +got):\n%s", len(log.Runs[0].Results), diff)
 	}
 }

@@ -53,7 +53,7 @@ func (a *app) console(out *outputs) action.Console {
 
 // present prints the result of a check or a merge and, in a CI job that has
 // places for it, publishes it.
-func (a *app) present(ctx context.Context, result *diffgate.Result, out *outputs, _ ...func() error) error {
+func (a *app) present(ctx context.Context, result *diffgate.Result, out *outputs) error {
 	out.quiet = out.quiet && !judgedInsteadOfIndex(result)
 	return action.Present(ctx, result, a.console(out))
 }

@@ -16,6 +16,7 @@ import (
 
 	"github.com/diffgate/diffgate/diffgate"
 	"github.com/diffgate/diffgate/internal/test/testkit"
+	"github.com/diffgate/diffgate/internal/tool"
 )
 
 func parse(t *testing.T, inputs, matrix string) *Inputs {
@@ -32,6 +33,48 @@ func TestSettings(t *testing.T) {
 	want := []string{"a=1", "b=[x, y]", "c.build=./configure # a: b\nmake", "c.compile-commands=true", "c.codechecker.ctu=true"}
 	if diff := cmp.Diff(want, in.Settings); diff != "" {
 		t.Errorf("(-want +got):\n%s", diff)
+	}
+}
+
+func TestCheckArguments(t *testing.T) {
+	in := parse(t, `{"base": "--all", "variant": "a, b", "on-gap": "any", "cache-url": "https://example.com/cache/a/b", "jobs": "3"}`, "")
+	want := []string{"--all=false", "--jobs=3", "--base=--all", "--set=on-gap=any", "--variant=a", "--variant=b", "--cache-url=https://example.com/cache/a/b"}
+	if diff := cmp.Diff(want, in.CheckArguments()); diff != "" {
+		t.Errorf("(-want +got):\n%s", diff)
+	}
+}
+
+func TestHostPathsBecomeTheContainers(t *testing.T) {
+	t.Setenv("GITHUB_WORKSPACE", "/__w/shop/shop")
+	t.Setenv("RUNNER_TEMP", "/__w/_temp")
+	got := onThisSide(`{"merge": "/host/_temp/parts", "build-command": "make -C /host/shop/shop O=/host/_temp2", "working-directory": "/host/shop/shop"}`,
+		`{"GITHUB_WORKSPACE": "/host/shop/shop", "RUNNER_TEMP": "/host/_temp"}`)
+	if want := `{"merge": "/__w/_temp/parts", "build-command": "make -C /__w/shop/shop O=/host/_temp2", "working-directory": "/__w/shop/shop"}`; got != want {
+		t.Errorf("got %s", got)
+	}
+}
+
+func TestOnlyTheDefaultBranchMayFillTheSharedCache(t *testing.T) {
+	event := filepath.Join(t.TempDir(), "event.json")
+	if err := os.WriteFile(event, []byte(`{"repository": {"default_branch": "main"}}`), 0o644); err != nil {
+		t.Fatal(err)
+	}
+	for run, want := range map[[2]string]string{
+		{"push", "refs/heads/main"}: "fills", {"schedule", "refs/heads/main"}: "fills",
+		{"push", "refs/heads/topic"}: "", {"pull_request", "refs/pull/7/merge"}: "", {"issue_comment", "refs/heads/main"}: "",
+	} {
+		for name, value := range map[string]string{
+			"GITHUB_EVENT_NAME": run[0], "GITHUB_REF": run[1], "GITHUB_EVENT_PATH": event,
+			"DIFFGATE_INPUTS": `{"cache-token": "fills"}`, "DIFFGATE_CACHE_TOKEN": "", "DIFFGATE_GITHUB_TOKEN": "",
+		} {
+			t.Setenv(name, value)
+		}
+		if _, err := newStep(Gate{}); err != nil || os.Getenv("DIFFGATE_CACHE_TOKEN") != want {
+			t.Errorf("%s: got the token %q, %v", run, os.Getenv("DIFFGATE_CACHE_TOKEN"), err)
+		}
+		if inherited := strings.Join(tool.Environ(), "\n"); strings.Contains(inherited, "fills") {
+			t.Errorf("%s: a build would inherit the token", run)
+		}
 	}
 }
 
@@ -116,6 +159,7 @@ func TestOnlyMissingToolsAreInstalled(t *testing.T) {
 	}{
 		"Go alone":       {analyzer: "go", llvm: "19"},
 		"cppcheck":       {analyzer: "cppcheck", want: "apt cppcheck\n"},
+		"clang-tidy":     {analyzer: "clang-tidy", want: "apt clang-tidy\n"},
 		"a bare machine": {analyzer: "codechecker", want: "apt clang clang-tidy cppcheck\npip codechecker\n"},
 		"all there":      {analyzer: "codechecker", installed: everything, llvm: "18", codeChecker: "6.28.2"},
 		"other versions": {analyzer: "codechecker", installed: everything, llvm: "19", codeChecker: "6.27",

@@ -107,6 +107,9 @@ func (s *step) check(ctx context.Context) (*diffgate.Result, error) {
 	if err != nil {
 		return nil, err
 	}
+	options.Judged = func(result *diffgate.Result) {
+		fmt.Fprintf(s.Stderr, "%d new; proving causes and checking fixes\n", result.Count(diffgate.StateNew))
+	}
 	if configure := options.Configure; s.in.Install {
 		installer := &Installer{
 			LLVMVersion: s.in.LLVMVersion, CodeCheckerVersion: s.in.CodeCheckerVersion, Parent: os.Getenv("RUNNER_TEMP"), Log: Guard(s.Stderr),

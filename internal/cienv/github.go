@@ -178,9 +178,5 @@ func (g *GitHub) IsUnprivileged() bool { return g.FromFork() || g.Actor == "depe
 // OnDefaultBranch reports whether the job runs for the default branch's own code.
 // Under other events the ref is that branch too, whatever the job checks out.
 func (g *GitHub) OnDefaultBranch() bool {
-	switch g.EventName {
-	case "push", "workflow_dispatch":
-		return g.Ref == "refs/heads/"+g.Event.Repository.DefaultBranch
-	}
-	return g.EventName == "schedule"
+	return g.EventName == "schedule" || g.EventName == "push" && g.Ref == "refs/heads/"+g.Event.Repository.DefaultBranch
 }

@@ -26,6 +26,12 @@ func TestOnHead(t *testing.T) {
 	result := reportOf(finding("new.c", 3), finding("new.c", 1), finding("new.c", 8), finding("main.c", 1), finding("ring.h", 1)).Result
 	result.Head.Commit = origin.Git("rev-parse", "HEAD")
 	result.Excerpts = []diffgate.Excerpt{{Path: "new.c", Rows: []diffgate.Row{{New: 1, Text: "top"}, {New: 2, Text: "one"}, {New: 3, Text: "two"}}}}
+	edit := func(line, endLine int) []diffgate.Fix {
+		return []diffgate.Fix{{Edits: []diffgate.Edit{{Path: "new.c", Line: line, Column: 1, EndLine: endLine, EndColumn: 1}}}}
+	}
+	result.Findings[0].Fixes, result.Findings[1].Fixes = edit(7, 8), edit(1, 3)
+	result.Findings[0].Cause.Also = &[]diffgate.Place{{Path: "new.c", Line: 5}}
+	result.Coverage = &diffgate.Coverage{Gaps: []diffgate.Gap{{Path: "new.c", Line: 3, EndLine: 4}}}
 	moved, err := OnHead(t.Context(), repo, result)
 	if err != nil {
 		t.Fatal(err)
@@ -41,7 +47,14 @@ func TestOnHead(t *testing.T) {
 	if rows, at := moved.Rows(diffgate.SideHead, "old.c", 2, 5); len(rows) != 2 || rows[at].Text != "two" || moved.Head.Commit != head {
 		t.Errorf("got the rows %v of commit %s", rows, moved.Head.Commit)
 	}
-	if original := result.Findings[0]; original.Line != 3 || original.Cause.Line != 3 {
+	first := moved.Findings[0]
+	if e := first.Fixes[0].Edits[0]; e.Path != "old.c" || e.Line != 6 || e.EndLine != 7 || moved.Findings[1].Fixes != nil {
+		t.Errorf("got the edit %+v, and %v for a line that only the merge has", e, moved.Findings[1].Fixes)
+	}
+	if also, gap := first.Cause.Places()[1].String(), moved.Coverage.Gaps[0].Position(); also != "old.c:4" || gap != "old.c:2-3" {
+		t.Errorf("got the further cause %s and the gap %s", also, gap)
+	}
+	if original := result.Findings[0]; original.Line != 3 || original.Fixes[0].Edits[0].Line != 7 || result.Coverage.Gaps[0].Line != 3 || original.Cause.Line != 3 {
 		t.Errorf("the original became %+v", original)
 	}
 }

@@ -184,6 +184,23 @@ func TestCleanChangeGetsNoComment(t *testing.T) {
 	}
 }
 
+func TestPassWithAGapSaysSo(t *testing.T) {
+	f, report := newFixture(t), reportOf()
+	report.Result.Coverage = &diffgate.Coverage{Changed: 40, Analyzed: 28, Gaps: []diffgate.Gap{{Path: "io.c", Line: 10, EndLine: 21, Reason: "not built here"}}}
+	f.publish(t, report)
+	run := f.CheckRuns[0]
+	if run.Conclusion != "neutral" || run.Output.Title != "passed, no new findings, but 12 of 40 changed lines were not analysed" {
+		t.Errorf("the check run is %s: %s", run.Conclusion, run.Output.Title)
+	}
+	want := []githubtest.Annotation{{Path: "io.c", StartLine: 10, EndLine: 21, Level: "warning", Title: "not analysed", Message: "Not analysed: not built here"}}
+	if diff := cmp.Diff(want, run.Output.Annotations); diff != "" {
+		t.Errorf("annotations (-want +got):\n%s", diff)
+	}
+	if len(f.Comments) != 1 || !strings.Contains(f.Comments[0].Body, "`io.c:10-21`: not built here") {
+		t.Errorf("got the comments %v", f.Comments)
+	}
+}
+
 func TestMarkersCountOnlyFromTheTokensOwner(t *testing.T) {
 	for _, user := range []githubtest.User{{Login: "github-actions[bot]", Type: "Bot"}, {Login: "maintainer", Type: "User"}} {
 		f := newFixture(t)
@@ -215,7 +232,8 @@ func TestLostAnswersRepeatNothing(t *testing.T) {
 				next.ServeHTTP(w, r)
 				return
 			}
-			if failed[r.URL.Path] = true; tookEffect {
+			failed[r.URL.Path] = true
+			if tookEffect {
 				next.ServeHTTP(httptest.NewRecorder(), r)
 			}
 			w.WriteHeader(http.StatusBadGateway)
@@ -236,15 +254,23 @@ func TestLostAnswersRepeatNothing(t *testing.T) {
 func TestStandInRefuses(t *testing.T) {
 	f := newFixture(t)
 	f.Files = []githubtest.File{added("a.c", 1, 5)}
+	f.Files[0].Patch += added("a.c", 20, 5).Patch
 	type object = map[string]any
+	ranged := func(first, last int) object {
+		return object{"commit_id": headCommit, "event": "COMMENT", "body": "b", "comments": []object{
+			{"path": "a.c", "start_line": first, "start_side": "RIGHT", "line": last, "side": "RIGHT", "body": "b"},
+		}}
+	}
 	annotations := make([]object, 51)
 	for i := range annotations {
 		annotations[i] = object{"path": "a.c", "start_line": 1, "end_line": 1, "annotation_level": "notice", "message": "m"}
 	}
 	for path, body := range map[string]object{
-		"check-runs":        {"name": "n", "head_sha": headCommit, "output": object{"title": "t", "summary": "s", "annotations": annotations}},
-		"issues/7/comments": {"body": strings.Repeat("x", 65537)},
-		"pulls/7/reviews":   {"commit_id": headCommit, "event": "COMMENT", "body": "b", "comments": []object{{"path": "a.c", "line": 6, "body": "b"}}},
+		"check-runs":                        {"name": "n", "head_sha": headCommit, "conclusion": "success", "output": object{"title": "t", "summary": "s", "annotations": annotations}},
+		"pulls/7/reviews?across-hunks":      ranged(4, 21),
+		"pulls/7/reviews?range-of-one-line": ranged(4, 4),
+		"issues/7/comments":                 {"body": strings.Repeat("x", 65537)},
+		"pulls/7/reviews":                   {"commit_id": headCommit, "event": "COMMENT", "body": "b", "comments": []object{{"path": "a.c", "line": 6, "body": "b"}}},
 	} {
 		if err := f.client.call(t.Context(), http.MethodPost, path, body, nil); status(err) != http.StatusUnprocessableEntity {
 			t.Errorf("POST %s: got %v, want 422", path, err)

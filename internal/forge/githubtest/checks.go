@@ -30,6 +30,7 @@ type Annotation struct {
 	StartLine   int    `json:"start_line"`
 	EndLine     int    `json:"end_line"`
 	StartColumn int    `json:"start_column"`
+	EndColumn   int    `json:"end_column"`
 	Level       string `json:"annotation_level"`
 	Title       string `json:"title"`
 	Message     string `json:"message"`
@@ -45,10 +46,12 @@ func (run *CheckRun) fault() string {
 	}
 	for _, a := range out.Annotations {
 		switch {
-		case a.Path == "" || a.StartLine < 1 || a.EndLine < a.StartLine || a.Message == "" || len(a.Title) > 255:
+		case a.Path == "" || a.StartLine < 1 || a.EndLine < a.StartLine || a.Message == "" || len(a.Message) > 64<<10 || len(a.Title) > 255:
 			return "an annotation is invalid"
 		case a.StartColumn > 0 && a.StartLine != a.EndLine:
 			return "columns need start_line and end_line to be equal"
+		case a.EndColumn < a.StartColumn:
+			return "end_column must not precede start_column"
 		case !slices.Contains([]string{"notice", "warning", "failure"}, a.Level):
 			return "annotation_level is not one of notice, warning, failure"
 		}
@@ -63,6 +66,10 @@ func (s *Server) createCheckRun(_ http.ResponseWriter, r *http.Request) reply {
 		return refusal(http.StatusForbidden, "You must authenticate via a GitHub App.")
 	case !decode(r, run) || run.Name == "" || run.HeadSHA == "":
 		return invalid("name and head_sha are required")
+	case len(run.HeadSHA) != 40:
+		return invalid("No commit found for SHA")
+	case !slices.Contains(strings.Fields("action_required cancelled failure neutral success skipped timed_out"), run.Conclusion):
+		return invalid("conclusion is not one of those allowed")
 	case run.fault() != "":
 		return invalid(run.fault())
 	}

@@ -3,6 +3,7 @@ package githubtest
 import (
 	"fmt"
 	"net/http"
+	"slices"
 	"strconv"
 	"strings"
 )
@@ -21,6 +22,10 @@ type Comment struct {
 	Path string `json:"path,omitempty"`
 	Line int    `json:"line,omitempty"`
 	Side string `json:"side,omitempty"`
+
+	StartLine int    `json:"start_line,omitempty"`
+	StartSide string `json:"start_side,omitempty"`
+	InReplyTo int    `json:"in_reply_to_id,omitempty"`
 }
 
 func (c *Comment) fits() bool { return c.Body != "" && len(c.Body) <= 65536 }
@@ -56,6 +61,17 @@ func edit(comments *[]*Comment) func(http.ResponseWriter, *http.Request) reply {
 	}
 }
 
+func remove(comments *[]*Comment) func(http.ResponseWriter, *http.Request) reply {
+	return func(_ http.ResponseWriter, r *http.Request) reply {
+		i := slices.IndexFunc(*comments, func(c *Comment) bool { return strconv.Itoa(c.ID) == r.PathValue("id") })
+		if i < 0 {
+			return notFound
+		}
+		*comments = slices.Delete(*comments, i, i+1)
+		return reply{http.StatusNoContent, nil}
+	}
+}
+
 func (s *Server) createReview(_ http.ResponseWriter, r *http.Request) reply {
 	var review struct {
 		Commit      string `json:"commit_id"`
@@ -69,8 +85,8 @@ func (s *Server) createReview(_ http.ResponseWriter, r *http.Request) reply {
 		return invalid("The commitOID is not part of the pull request")
 	}
 	for _, comment := range review.Comments {
-		if !comment.fits() || !s.inDiff(comment) {
-			return invalid("Line could not be resolved")
+		if fault := s.faultOf(comment); fault != "" {
+			return invalid(fault)
 		}
 	}
 	for _, comment := range review.Comments {
@@ -79,31 +95,54 @@ func (s *Server) createReview(_ http.ResponseWriter, r *http.Request) reply {
 	return reply{http.StatusOK, map[string]int{"id": s.lastID}}
 }
 
-// inDiff counts through the bodies of the hunks, where the client trusts their headers.
-func (s *Server) inDiff(comment *Comment) bool {
+// faultOf returns why GitHub would refuse a review with this comment, or "".
+func (s *Server) faultOf(c *Comment) string {
+	hunk := s.hunkOf(c.Path, c.Side, c.Line)
+	switch {
+	case !c.fits():
+		return "Body is missing or too long (maximum is 65536 characters)"
+	case c.Side != "" && c.Side != "LEFT" && c.Side != "RIGHT":
+		return "side is not one of LEFT, RIGHT"
+	case hunk == 0:
+		return "Line could not be resolved"
+	case slices.Contains(s.TooLarge, c.Path):
+		return "The diff is too large"
+	case c.StartLine == 0:
+		return ""
+	case c.StartLine >= c.Line:
+		return "start_line must precede the end line"
+	case c.StartSide == "" || s.hunkOf(c.Path, c.StartSide, c.StartLine) != hunk:
+		return "start_line must be part of the same hunk as the line"
+	}
+	return ""
+}
+
+// hunkOf returns which hunk of a file holds a line, from 1, or 0. It counts
+// through their bodies, where the client trusts their headers.
+func (s *Server) hunkOf(path, side string, wanted int) int {
 	mine, other := "+", "-"
-	if comment.Side == "LEFT" {
+	if side == "LEFT" {
 		mine, other = other, mine
 	}
-	for _, file := range s.Files {
-		if file.Name != comment.Path {
-			continue
-		}
-		number := 0
-		for line := range strings.Lines(file.Patch) {
-			switch {
-			case strings.HasPrefix(line, "@@"):
-				_, start, _ := strings.Cut(line, " "+mine)
-				_, _ = fmt.Sscanf(start, "%d", &number)
-			case strings.HasPrefix(line, other) || strings.HasPrefix(line, `\`):
-			case number == comment.Line:
-				return true
-			default:
-				number++
-			}
+	i := slices.IndexFunc(s.Files, func(file File) bool { return file.Name == path })
+	if i < 0 {
+		return 0
+	}
+	hunk, number := 0, 0
+	for line := range strings.Lines(s.Files[i].Patch) {
+		switch {
+		case strings.HasPrefix(line, "@@"):
+			_, start, _ := strings.Cut(line, " "+mine)
+			_, _ = fmt.Sscanf(start, "%d", &number)
+			hunk++
+		case strings.HasPrefix(line, other) || strings.HasPrefix(line, `\`):
+		case number == wanted:
+			return hunk
+		default:
+			number++
 		}
 	}
-	return false
+	return 0
 }
 
 type pull struct {

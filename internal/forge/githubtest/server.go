@@ -32,6 +32,9 @@ type Server struct {
 	HeadRepo string
 	Files    []File
 
+	// TooLarge names files that take no comments, though their patch is served.
+	TooLarge []string
+
 	// SARIFErrors makes the processing of uploads fail.
 	SARIFErrors []string
 
@@ -79,6 +82,8 @@ func New(t testing.TB) *Server {
 		"GET " + repo + "/pulls/" + pull + "/comments":   list(&s.ReviewComments),
 		"POST " + repo + "/pulls/" + pull + "/reviews":   s.createReview,
 		"PATCH " + repo + "/pulls/comments/{id}":         edit(&s.ReviewComments),
+		"DELETE " + repo + "/pulls/comments/{id}":        remove(&s.ReviewComments),
+		"DELETE " + repo + "/issues/comments/{id}":       remove(&s.Comments),
 		"POST " + repo + "/code-scanning/sarifs":         s.createUpload,
 		"GET " + repo + "/code-scanning/sarifs/{id}":     s.getUpload,
 	} {
@@ -109,6 +114,13 @@ func New(t testing.TB) *Server {
 	t.Cleanup(server.Close)
 	s.URL = server.URL + "/api/v3"
 	return s
+}
+
+// Meanwhile lets other requests in while a Fault holds one back.
+func (s *Server) Meanwhile(do func()) {
+	s.mu.Unlock()
+	defer s.mu.Lock()
+	do()
 }
 
 // Sync orders the test's use of the fields with another process's requests.

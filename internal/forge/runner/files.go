@@ -16,9 +16,6 @@ import (
 // maxSummary is the size past which GitHub drops a step's whole summary.
 const maxSummary = 1 << 20
 
-// Active reports whether this process runs in a job of GitHub Actions.
-func Active() bool { return cienv.InGitHubActions() }
-
 // Guard returns a stream in which the job's runner, if there is one, sees no command.
 func Guard(w io.Writer) io.Writer {
 	if cienv.InGitHubActions() {
