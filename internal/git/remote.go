@@ -173,12 +173,13 @@ func (r *Repo) atRemote(ctx context.Context, stdin []byte, args []string, names 
 		return "", errors.New("the repository has no remote")
 	}
 	args = slices.Concat(args, []string{"--end-of-options", remote}, names)
-	var out []byte
-	var err error
+	var failures []error
 	for _, settings := range r.waysToRemote(ctx, remote) {
-		if out, err = run(command(ctx, r.Root, slices.Concat(r.env, asEnviron(settings)), args), stdin); err == nil {
-			break
+		out, err := run(command(ctx, r.Root, slices.Concat(r.env, asEnviron(settings)), args), stdin)
+		if err == nil {
+			return string(out), nil
 		}
+		failures = append(failures, err)
 	}
-	return string(out), err
+	return "", errors.Join(failures...)
 }

@@ -3,6 +3,7 @@ package e2e
 import (
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"github.com/diffgate/diffgate/internal/test/testkit"
@@ -143,6 +144,19 @@ func TestPreCommit(t *testing.T) {
 		d.Write(testkit.Files{"ring.h": "extern int ring[9];\n"})
 		d.commit("-a", "--no-verify").want(0)
 		d.run(preCommit, "run", "--all-files").want(0, "main", "staged")
+	})
+	t.Run("fix", func(t *testing.T) {
+		d := newHookedDesk(t)
+		d.stage(testkit.Files{
+			".pre-commit-config.yaml": strings.Replace(config[".pre-commit-config.yaml"], "{id: diffgate}", "{id: diffgate-fix, args: [--analyzers=go]}", 1),
+			"go.mod":                  "module example.com/shop\n\ngo 1.24\n",
+			"a.go":                    "package shop\n\nfunc Same(n int) int {\n\tn = n\n\treturn n\n}\n",
+		})
+		d.commit().want(1, "files were modified by this hook")
+		if staged, fixed := d.Git("show", ":a.go"), read(t, d.Dir, "a.go"); !strings.Contains(staged, "n = n") || strings.Contains(fixed, "n = n") {
+			t.Errorf("the index has:\n%s\nand the work tree:\n%s", staged, fixed)
+		}
+		d.commit("-a").want(0)
 	})
 	t.Run("push", func(t *testing.T) {
 		d, remote := newHookedDesk(t), testkit.NewRepo(t)

@@ -18,6 +18,7 @@ type hub struct {
 	t      *testing.T
 	origin *testkit.Repo
 	store  string // the Actions cache and the artifacts
+	before string // a command that runs ahead of the Action
 	runs   int
 }
 
@@ -79,7 +80,7 @@ func (h *hub) job(e event, env ...string) (diffgate func(args ...string) run, te
 	temp = h.t.TempDir()
 	env = append([]string{
 		"GITHUB_ACTIONS=true", "GITHUB_EVENT_NAME=" + e.name, "GITHUB_EVENT_PATH=" + payload, "GITHUB_REF=" + e.ref, "GITHUB_SHA=" + e.sha,
-		"GITHUB_REPOSITORY=" + githubtest.Repository, "GITHUB_API_URL=" + h.URL, "GITHUB_TOKEN=" + githubtest.Token, "XDG_CACHE_HOME=" + temp,
+		"GITHUB_REPOSITORY=" + githubtest.Repository, "GITHUB_API_URL=" + h.URL, "GITHUB_TOKEN=" + githubtest.Token, "XDG_CACHE_HOME=" + temp, "RUNNER_TEMP=" + temp,
 		"GITHUB_OUTPUT=" + filepath.Join(temp, "output"), "GITHUB_STEP_SUMMARY=" + filepath.Join(temp, "summary"),
 	}, env...)
 	return func(args ...string) run {
@@ -108,12 +109,35 @@ func TestJobWithoutTokenCallsNoAPI(t *testing.T) {
 	if summary := read(t, temp, "summary"); !strings.Contains(summary, "use.c:2") || !strings.Contains(summary, "caused by") {
 		t.Errorf("the summary is:\n%s", summary)
 	}
-	if output := read(t, temp, "output"); output != "fixed=0\nnew=1\nverdict=fail\nwarnings=true\nwarnings-in-diff=true\n" {
+	if output := read(t, temp, "output"); output != "analyzed-lines=1\nchanged-lines=1\nfixed=0\ngaps=0\nnew=1\nnotices=\ntriaged=0\nverdict=fail\nwarnings=true\nwarnings-in-diff=true\n" {
 		t.Errorf("the outputs are:\n%s", output)
 	}
 	diffgate("check", "--format=github").want(1).wantCount(1, "::error file=use.c,line=2,").wantCount(0, "::stop-commands")
 	if len(h.Requests) > 0 {
 		t.Errorf("got the requests %v", h.Requests)
+	}
+}
+
+func TestAFindingIsAnnotatedOnce(t *testing.T) {
+	h, pull := movedOn(t)
+	diffgate, _ := h.job(pull)
+	diffgate("check").want(1).wantCount(0, "::error")
+	h.wantAnnotated("use.c:2")
+	diffgate("check", "--format=github").want(1).wantCount(1, "::error")
+	h.wantAnnotated()
+}
+
+func TestFixIsSuggestedOnTheLinesOfThePullRequest(t *testing.T) {
+	const script = "#!/bin/sh\nset -e\necho one\necho two\n"
+	h := newHub(t, testkit.Files{"ci/test.sh": script})
+	h.commit("main", testkit.Files{"ci/test.sh": strings.Replace(script, "set -e\n", "# Tests.\n# All of them.\nset -e\n", 1)})
+	diffgate, _ := h.job(h.pullRequest(testkit.Files{"ci/test.sh": script + "echo three\nls $1\n"}))
+	diffgate("check", "--fail-on=note", "--set=rules=[{match: SC2086, severity: warning}]").want(1, "ci/test.sh:8")
+	if len(h.ReviewComments) != 1 {
+		t.Fatalf("got the requests %s", h.Requests)
+	}
+	if c := h.ReviewComments[0]; c.Line != 6 || !strings.HasSuffix(c.Body, "```suggestion\nls \"$1\"\n```\n") {
+		t.Errorf("got on line %d:\n%s", c.Line, c.Body)
 	}
 }
 
@@ -139,7 +163,7 @@ func TestSourceCannotBecomeACommand(t *testing.T) {
 	diffgate, _ := h.job(h.pullRequest(testkit.Files{
 		"::set-output name=a::b.c": strings.Replace(leak, "}", "} // ##[set-output name=a;]b", 1),
 	}))
-	for _, format := range []string{"text", "json", "markdown", "sarif", "github"} {
+	for _, format := range []string{"text", "json", "markdown", "sarif", "github", "checkstyle", "gitlab"} {
 		out := diffgate("check", "--format", format).want(1, "set-output")
 		for _, stream := range []string{out.stdout, out.stderr} {
 			resume := ""
@@ -170,11 +194,12 @@ func TestEventsFromADepthOneCheckout(t *testing.T) {
 	forced.payload += `, "forced": true`
 	for name, e := range map[string]event{
 		"push":        h.push("topic", start),
+		"second push": h.push("topic", h.origin.Git("rev-parse", "topic~1")),
 		"first push":  h.push("topic", strings.Repeat("0", 40)),
 		"force push":  forced,
 		"merge queue": {"merge_group", "refs/heads/gh-readonly-queue/main/pr-7", tip, fmt.Sprintf(`"merge_group": {"base_sha": %q, "head_sha": %q}`, start, tip)},
 	} {
-		diffgate, _ := h.job(e)
+		diffgate, _ := h.job(e, "DIFFGATE_PUBLISH=annotations")
 		if out := diffgate("check"); out.status != 1 || out.count("::error") != 1 || out.count("::error file=use.c") != 1 {
 			t.Errorf("%s: exit status %d:\n%s%s", name, out.status, out.stdout, out.stderr)
 		}

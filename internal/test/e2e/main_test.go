@@ -14,18 +14,21 @@ import (
 
 const root = "../../.."
 
-// binary is built once for all tests.
-var binary string
+// binary is the gate, which is built once for all tests, unless this variable
+// names one. Nothing else here builds it: see [release].
+var binary = os.Getenv("DIFFGATE_E2E_BINARY")
 
 func TestMain(m *testing.M) {
-	dir, err := os.MkdirTemp("", "diffgate-e2e")
-	if err != nil {
-		panic(err)
-	}
-	defer os.RemoveAll(dir)
-	binary = filepath.Join(dir, "diffgate")
-	if out, err := exec.Command("go", "build", "-buildvcs=false", "-ldflags=-s -w", "-o", binary, root+"/cmd/diffgate").CombinedOutput(); err != nil {
-		panic(fmt.Sprintf("%v\n%s", err, out))
+	if binary == "" {
+		dir, err := os.MkdirTemp("", "diffgate-e2e")
+		if err != nil {
+			panic(err)
+		}
+		defer os.RemoveAll(dir)
+		binary = filepath.Join(dir, "diffgate")
+		if out, err := exec.Command("go", "build", "-buildvcs=false", "-ldflags=-s -w", "-o", binary, root+"/cmd/diffgate").CombinedOutput(); err != nil {
+			panic(fmt.Sprintf("%v\n%s", err, out))
+		}
 	}
 	m.Run()
 }
@@ -83,10 +86,12 @@ func read(t *testing.T, path ...string) string {
 }
 
 // release returns a repository with the project's real Action and hooks. Its Go
-// code only forwards to the binary under test, so that building it is quick.
+// code only forwards to the binary under test, so that building it is quick,
+// and its server does not compile, so that building that is noticed.
 func release(t *testing.T) *testkit.Repo {
 	files := testkit.Files{
-		"go.mod": "module forward\n\ngo 1.24\n",
+		"go.mod":                      "module forward\n\ngo 1.24\n",
+		"cmd/diffgate-server/main.go": "package main\n\nvar _ int = \"\"\n",
 		"cmd/diffgate/main.go": fmt.Sprintf(`package main
 
 import (
@@ -101,8 +106,20 @@ func main() { panic(syscall.Exec(%q, os.Args, os.Environ())) }
 		files[name] = read(t, root, name)
 	}
 	repo := testkit.NewRepo(t)
-	repo.Commit(files)
+	repo.Write(files)
+	if err := os.Chmod(filepath.Join(repo.Dir, "action/binary.sh"), modeOf(t, root, "action/binary.sh")); err != nil {
+		t.Fatal(err)
+	}
+	repo.Commit(nil)
 	return repo
+}
+
+func modeOf(t *testing.T, path ...string) os.FileMode {
+	info, err := os.Stat(filepath.Join(path...))
+	if err != nil {
+		t.Fatal(err)
+	}
+	return info.Mode()
 }
 
 // goEnv keeps Go's caches in use where a program moves HOME or GOPATH.

@@ -1,5 +1,5 @@
 name: cache/save
-description: A stand-in that saves to the folder $STORE, and never replaces an entry.
+description: A stand-in that saves to the folder $STORE, refuses the keys that GitHub does, and never replaces an entry.
 inputs:
   path: {description: The file or folder.}
   key: {description: The key.}
@@ -11,5 +11,6 @@ runs:
         SOURCE: ${{ inputs.path }}
         KEY: ${{ inputs.key }}
       run: |
+        [[ $KEY != *,* && ${#KEY} -le 512 ]]
         mkdir -p "$STORE/cache"
         [ -e "$STORE/cache/$KEY" ] || cp -R "$SOURCE" "$STORE/cache/$KEY"
