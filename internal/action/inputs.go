@@ -63,7 +63,7 @@ func ParseInputs(inputsJSON, matrixJSON string, onDefaultBranch bool) (*Inputs, 
 		FailOn:             expect("fail-on", "error|warning|note|never", "error, warning, note or never"),
 		ConfigFrom:         expect("config-from", "head|base", "head or base"),
 		LLVMVersion:        expect("llvm-version", `\d+`, "a major version such as 19"),
-		CodeCheckerVersion: expect("codechecker-version", `\d+(\.\d+)*`, "a release such as 6.28.2"),
+		CodeCheckerVersion: strings.TrimPrefix(expect("codechecker-version", `v?\d+(\.\d+)*`, "a release such as 6.28.2"), "v"),
 		UploadSARIF:        flag("upload-sarif"), Install: flag("install"), Artifact: flag("artifact"), Cache: flag("cache"), Triage: flag("triage"),
 		matrix: matrixJSON,
 	}

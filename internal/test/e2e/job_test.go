@@ -128,15 +128,15 @@ func TestAFindingIsAnnotatedOnce(t *testing.T) {
 }
 
 func TestFixIsSuggestedOnTheLinesOfThePullRequest(t *testing.T) {
-	const script = "#!/bin/sh\nset -e\necho one\necho two\n"
+	const script = "#!/bin/sh\necho one\necho two\n"
 	h := newHub(t, testkit.Files{"ci/test.sh": script})
-	h.commit("main", testkit.Files{"ci/test.sh": strings.Replace(script, "set -e\n", "# Tests.\n# All of them.\nset -e\n", 1)})
-	diffgate, _ := h.job(h.pullRequest(testkit.Files{"ci/test.sh": script + "echo three\nls $1\n"}))
-	diffgate("check", "--fail-on=note", "--set=rules=[{match: SC2086, severity: warning}]").want(1, "ci/test.sh:8")
+	h.commit("main", testkit.Files{"ci/test.sh": strings.Replace(script, "echo one", "# Tests.\n# All of them.\necho one", 1)})
+	diffgate, _ := h.job(h.pullRequest(testkit.Files{"ci/test.sh": script + "cd build\necho three\n"}))
+	diffgate("check").want(1, "ci/test.sh:6")
 	if len(h.ReviewComments) != 1 {
 		t.Fatalf("got the requests %s", h.Requests)
 	}
-	if c := h.ReviewComments[0]; c.Line != 6 || !strings.HasSuffix(c.Body, "```suggestion\nls \"$1\"\n```\n") {
+	if c := h.ReviewComments[0]; c.Line != 4 || !strings.HasSuffix(c.Body, "```suggestion\ncd build || exit\n```\n") {
 		t.Errorf("got on line %d:\n%s", c.Line, c.Body)
 	}
 }
