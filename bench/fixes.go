@@ -38,7 +38,7 @@ type score struct {
 var fixTools = map[string]string{
 	"c":        "analyzers: [c]\nc: {%s}",
 	"cppcheck": "analyzers: [cppcheck]\nc: {%s}",
-	"clang":    "analyzers: [clang-tidy]\nc: {clang-tidy: {checks: '-*,clang-analyzer-*'}, %s}",
+	"clang":    "analyzers: [clang-tidy]\nc: {clang-tidy: {args: ['--checks=-*,clang-analyzer-*']}, %s}",
 	"gcc":      "analyzers: [compiler]\nc: {compiler: {args: [-fanalyzer]}, %s}",
 }
 

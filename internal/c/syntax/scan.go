@@ -242,3 +242,13 @@ func isAttribute(text string) bool {
 	}
 	return false
 }
+
+// Names lists the names and keywords in a piece of code.
+func Names(text string) (names []string) {
+	for _, t := range tokensOf(text) {
+		if t.kind == word {
+			names = append(names, t.text)
+		}
+	}
+	return names
+}

@@ -1,0 +1,201 @@
+// Package check holds the rules of the analyzer c.
+//
+// Each rule follows one place at a time along a function's paths, and has two
+// kinds of evidence. The code itself shows what is owned and what may be null:
+// another path releases the value, or other callers test it. And where a
+// function has changed, its earlier version shows what it used to do. The rule
+// then walks both versions under looser terms, which would be too noisy alone,
+// and reports only where the same step was safe before and is not now.
+package check
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/diffgate/diffgate/analyzers/c/internal/flow"
+	"github.com/diffgate/diffgate/analyzers/c/internal/program"
+	"github.com/diffgate/diffgate/diffgate"
+	"github.com/diffgate/diffgate/internal/c/syntax"
+)
+
+// The rules.
+const (
+	MissingRelease  = "missing-release"
+	NullDereference = "null-dereference"
+	UseAfterRelease = "use-after-release"
+	DoubleRelease   = "double-release"
+)
+
+// A file is one version of a source while it is checked.
+type file struct {
+	*program.Source
+	before *file // the base's version, if it differs
+	change *Change
+	habits func() habits
+
+	findings []diffgate.Finding
+	holdings flow.Walk[holding] // memory for walks
+	nulls    flow.Walk[nullness]
+	lives    flow.Walk[life]
+}
+
+func newFile(source *program.Source) *file {
+	f := &file{Source: source}
+	f.habits = sync.OnceValue(f.learnHabits)
+	return f
+}
+
+// File checks a source. If the change touches it, before is the base's version.
+func File(source, before *program.Source, change *Change) []diffgate.Finding {
+	f := newFile(source)
+	if before != nil {
+		f.before, f.change = newFile(before), change
+	}
+	for _, defined := range source.Functions {
+		earlier := f.earlier(defined)
+		for i, graph := range defined.Graphs() {
+			fn := f.newFunction(defined, graph)
+			if fn.isOld = earlier != nil && earlier.Text() == defined.Text(); earlier != nil && !fn.isOld {
+				graphs := earlier.Graphs()
+				fn.before = f.before.newFunction(earlier, graphs[min(i, len(graphs)-1)])
+				fn.was = flow.Align(fn.before.Graph, graph)
+			}
+			fn.checkReleases()
+			fn.checkNulls()
+			fn.checkLives()
+		}
+	}
+	slices.SortStableFunc(f.findings, func(a, b diffgate.Finding) int { return a.Line - b.Line })
+	return f.findings
+}
+
+// earlier finds a function in the base. Several may have its name, under different conditions.
+func (f *file) earlier(now *program.Function) *program.Function {
+	if f.before == nil {
+		return nil
+	}
+	then, current := f.before.Defines(now.Name), f.Defines(now.Name)
+	if i := slices.IndexFunc(then, func(other *program.Function) bool { return other.Text() == now.Text() }); i >= 0 {
+		return then[i]
+	}
+	if len(then) != len(current) {
+		return nil
+	}
+	return then[slices.Index(current, now)]
+}
+
+// A function is one configuration of one version of a definition.
+type function struct {
+	*flow.Graph
+	defined *program.Function
+	file    *file
+	failure flow.Signs // the results that mean failure
+
+	isOld  bool         // the base has the same text
+	before *function    // the base's version, if it differs
+	was    []*flow.Node // by ID, the nodes of before
+
+	callees []*program.Callee // by ID
+}
+
+func (f *file) newFunction(defined *program.Function, graph *flow.Graph) *function {
+	fn := &function{Graph: graph, defined: defined, file: f, callees: make([]*program.Callee, len(graph.Nodes))}
+	fn.failure = fn.failureSigns()
+	return fn
+}
+
+func (f *function) callee(n *flow.Node) *program.Callee {
+	if f.callees[n.ID] == nil {
+		f.callees[n.ID] = f.file.Callee(n)
+	}
+	return f.callees[n.ID]
+}
+
+// counterpart returns what a place of the base's version is called now, or nil.
+// A member that the function no longer mentions is made up.
+func (f *function) counterpart(old *flow.Place) *flow.Place {
+	isNamesake := func(p *flow.Place) bool { return p.Text == old.Text && p.Kind == old.Kind }
+	rank := 0 // among the variables of its name, in different blocks
+	for _, p := range f.before.Places {
+		if p == old {
+			break
+		} else if isNamesake(p) {
+			rank++
+		}
+	}
+	for _, p := range f.Places {
+		if isNamesake(p) {
+			if rank--; rank < 0 {
+				return p
+			}
+		}
+	}
+	made := &flow.Place{Text: old.Text, Name: old.Name, Kind: old.Kind, Indirect: old.Indirect}
+	if old.Parent == nil {
+		made.Root = made
+		if old.Kind != flow.Global {
+			return nil
+		}
+		return made
+	}
+	if made.Parent = f.counterpart(old.Parent); made.Parent == nil {
+		return nil
+	}
+	made.Root, made.Mask = made.Parent.Root, made.Parent.Mask
+	return made
+}
+
+func (f *function) step(pos syntax.Pos, format string, args ...any) diffgate.Step {
+	line, column := f.file.Position(pos)
+	return diffgate.Step{Path: f.file.Path, Line: line, Column: column, Message: fmt.Sprintf(format, args...)}
+}
+
+// turn describes the side of a branch that a path takes.
+func (f *function) turn(n *flow.Node, side int) diffgate.Step {
+	// The graph has turned these tests round.
+	switch n.Expr.Text {
+	case "!=", ">", ">=":
+		side = 1 - side
+	case "==", "<", "<=":
+	default:
+		if n.Equality && n.Stmt.Kind != syntax.Switch {
+			side = 1 - side
+		}
+	}
+	text := strings.Join(strings.Fields(f.text(n.Expr)), " ")
+	if len(text) > 60 || strings.Count(text, "(") != strings.Count(text, ")") || n.Expanded || n.Stmt.Kind == syntax.Switch ||
+		n.Stmt.Kind == syntax.Each || n.Expr.Kind == syntax.Binary && n.Expr.X.Kind == syntax.Number {
+		return f.step(n.Pos, "the paths part here")
+	}
+	return f.step(n.Pos, "'%s' is %s", text, [2]string{"true", "false"}[side])
+}
+
+func (f *function) text(e *syntax.Expr) string { return f.file.Text[e.Pos:max(e.Pos, e.End)] }
+
+// report adds a finding, unless another configuration or kind of evidence has.
+func (f *function) report(rule string, subject *flow.Place, at diffgate.Step, trace []diffgate.Step, fixes ...diffgate.Fix) {
+	if !slices.ContainsFunc(f.file.findings, func(known diffgate.Finding) bool {
+		return known.Rule == rule && known.Line == at.Line && known.Subject == subject.Text
+	}) {
+		f.file.findings = append(f.file.findings, diffgate.Finding{
+			Rule: rule, Severity: diffgate.SeverityWarning, Path: at.Path, Line: at.Line, Column: at.Column, Message: at.Message,
+			Function: f.defined.Name, Subject: subject.Text, Trace: trace, Fixes: fixes,
+		})
+	}
+}
+
+// isTracked reports whether a place is one that a rule can follow and name.
+func isTracked(p *flow.Place) bool {
+	return p != nil && p.Kind != flow.Temporary && !p.Root.Variable.Cleanup && p.Name != "?"
+}
+
+func maskOf(places ...*flow.Place) (mask uint64) {
+	for _, p := range places {
+		if p != nil {
+			mask |= p.Mask
+		}
+	}
+	return mask
+}

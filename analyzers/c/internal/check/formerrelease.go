@@ -1,0 +1,100 @@
+package check
+
+import (
+	"slices"
+
+	"github.com/diffgate/diffgate/analyzers/c/internal/flow"
+)
+
+// fatesByEdge gathers the fates of all visits that leave a node by each side.
+func (s *survey) fatesByEdge() map[edge]uint8 {
+	fates := map[edge]uint8{}
+	for i := range s.walk {
+		for side := range 2 {
+			if held := s.heldFates(i, side); held != 0 {
+				fates[edge{s.walk[i].Node, side}] |= held
+			}
+		}
+	}
+	return fates
+}
+
+// isOldLeak reports whether the base had a leak but lacked the evidence, as when
+// a change adds the release to one of two exits.
+func (f *function) isOldLeak(r *resource, l leak, formers []*resource) bool {
+	if f.before == nil || f.was[l.site.ID] == nil || f.was[l.fork.ID] == nil || f.was[l.at.ID] == nil {
+		return false
+	}
+	i := slices.IndexFunc(f.before.Places, func(p *flow.Place) bool { return p.Text == r.place.Text && f.counterpart(p) == r.place })
+	if i < 0 {
+		return false
+	}
+	old := &resource{place: f.before.Places[i], isLock: r.isLock, isStruct: r.isStruct}
+	if i := slices.IndexFunc(formers, func(other *resource) bool { return other.place == old.place && other.isLock == r.isLock }); i >= 0 {
+		old = formers[i]
+		if h := f.before.newHolder(old, false); h != nil && slices.ContainsFunc(h.survey().leaks(), func(known leak) bool { return known.at == f.was[l.at.ID] }) {
+			return false // both sides report it, and the gate pairs them
+		}
+	}
+	fates := f.before.newHolder(old, true).survey().fatesByEdge()[edge{f.was[l.fork.ID], l.side}]
+	return fates&lost != 0 && fates&released == 0
+}
+
+// checkFormerRelease reports the paths that released a resource in the base and no longer do.
+func (f *function) checkFormerRelease(old *resource, resources []*resource) {
+	p := f.counterpart(old.place)
+	if len(old.releases) == 0 || p == nil || !old.isSure && !old.isLock && f.additions() > 0 || p.Root.Variable.Cleanup || p.Variable.Array {
+		return
+	}
+	r := &resource{place: p, isLock: old.isLock, isUnsaid: old.isUnsaid, isStruct: old.isStruct, isSure: old.isSure, releaser: old.releaser}
+	if i := slices.IndexFunc(resources, func(now *resource) bool {
+		return now.isLock == old.isLock && (now.place == p || now.isUnsaid && now.place.Text == p.Text)
+	}); i >= 0 {
+		r.releases, r.owners = resources[i].releases, resources[i].owners
+	}
+	former := f.before.newHolder(old, true)
+	then := former.survey().fatesByEdge()
+	h := f.newHolder(r, true)
+	h.former = former
+	for _, l := range h.survey().leaks() {
+		usedToRelease := slices.ContainsFunc(l.edges, func(e edge) bool {
+			fates := then[edge{f.was[e.node.ID], e.side}]
+			return fates&released != 0 && (fates&lost == 0 || len(r.releases) == 0)
+		})
+		if usedToRelease && !h.mayHaveMoved(l) && !f.isReported(MissingRelease, p) {
+			h.reportLeak(l)
+		}
+	}
+}
+
+// mayHaveMoved reports whether the rest of the change may make up for a release that is gone.
+func (h *holder) mayHaveMoved(l leak) bool {
+	site := h.was[l.site.ID]
+	switch {
+	case site == nil:
+		return true
+	case site.Op == flow.Call && h.before.callee(site).Result(site).Fresh && !h.callee(l.site).Result(l.site).Fresh:
+		return true
+	case h.place.IsPrivate() && l.site.Op == flow.Call:
+		return h.editsFunction(l.site.Callee) && !h.callee(l.site).Result(l.site).Fresh
+	case h.place.Parent != nil || h.place.Kind == flow.Global:
+		if h.editsElsewhere(h.place.Name) {
+			return true
+		}
+	}
+	return h.additions() > 2 || h.addsElsewhere(h.releaser)
+}
+
+func (f *function) editsFunction(name string) bool {
+	return slices.ContainsFunc(f.file.change.edits(), func(e edit) bool { return e.function == name })
+}
+
+// isReported reports whether the function has a finding about a place.
+func (f *function) isReported(rule string, p *flow.Place) bool {
+	for _, known := range f.file.findings {
+		if known.Rule == rule && known.Function == f.defined.Name && known.Subject == p.Text {
+			return true
+		}
+	}
+	return false
+}

@@ -1,0 +1,195 @@
+package check
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/diffgate/diffgate/analyzers/c/internal/flow"
+	"github.com/diffgate/diffgate/analyzers/c/internal/program"
+)
+
+// A resource is a place that a function releases somewhere, or should.
+type resource struct {
+	place    *flow.Place
+	isLock   bool
+	isUnsaid bool // no argument names it, as with index_lock() and index_unlock()
+	isStruct bool // it is released by its address
+	isSure   bool // what releases it is more than named like a release
+
+	releases []*flow.Node
+	releaser string
+	owners   map[*flow.Node]string // calls whose product is known to need a release, and by what
+}
+
+func (f *function) resources() (all []*resource) {
+	find := func(p *flow.Place, isLock bool) *resource {
+		i := slices.IndexFunc(all, func(r *resource) bool {
+			return r.isLock == isLock && (r.place == p || r.isUnsaid && r.place.Text == p.Text)
+		})
+		if i < 0 {
+			i, all = len(all), append(all, &resource{place: p, isLock: isLock})
+		}
+		return all[i]
+	}
+	for _, n := range f.Nodes {
+		if n.Op != flow.Call {
+			continue
+		}
+		verb := f.callee(n).Verb
+		add := func(p *flow.Place) *resource {
+			r := find(p, verb.Action == program.Unlock)
+			r.releases, r.releaser = append(r.releases, n), n.Callee
+			return r
+		}
+		if name := unsaidName(n, verb); name != "" && verb.Action == program.Unlock {
+			p := &flow.Place{Text: name, Name: name, Kind: flow.Global}
+			p.Root = p
+			add(p).isUnsaid = true
+		}
+		for i, arg := range n.Args {
+			if releases, isSure := f.releases(n, i); releases {
+				r := add(arg.Place)
+				r.isSure = r.isSure || isSure
+				r.isStruct = r.isStruct || arg.Address && !arg.Place.Variable.Pointer
+			}
+		}
+		products(n, func(from producer, p *flow.Place) {
+			if releaser, ok := f.owes(n, from, p); ok {
+				r := find(p, false)
+				if r.owners == nil {
+					r.owners = map[*flow.Node]string{}
+				}
+				r.owners[n] = releaser
+				r.isStruct = r.isStruct || from.arg != byResult && !p.Variable.Pointer
+			}
+		})
+	}
+	return all
+}
+
+// unsaidName names the lock of a call that is given no place, or returns "".
+func unsaidName(n *flow.Node, verb program.Verb) string {
+	if !verb.IsLock() || len(n.Args) > 0 && n.Args[0].Constant == "" {
+		return ""
+	}
+	if len(n.Args) > 0 {
+		return n.Args[0].Constant
+	}
+	return strings.TrimPrefix(verb.Stem+"_lock", "_")
+}
+
+// releases reports whether a call is named like a release of one of its
+// arguments, and whether its name or its body leaves no doubt.
+func (f *function) releases(n *flow.Node, i int) (releases, isSure bool) {
+	callee, arg := f.callee(n), n.Args[i]
+	action := callee.Verb.Action
+	switch {
+	case action < program.Unlock || !isTracked(arg.Place) || arg.Interior:
+		return false, false
+	case action == program.Unlock:
+		return i == 0, true
+	case callee.Definition() == nil:
+		isCandidate := len(n.Args) == 1 || !arg.Place.Variable.Integer && (!arg.Address || i == len(n.Args)-1 || n.Args[i+1].Constant != "")
+		return isCandidate && (action > program.End || len(n.Args) == 1), action > program.End
+	}
+	effect := callee.Effect(n, i)
+	isSure = effect.Has(program.Releases) || len(effect.Members) > 0 && arg.Address
+	return isSure || len(n.Args) == 1 || len(effect.Members) > 0 && i == 0, isSure || action > program.End && len(n.Args) == 1 && arg.Address
+}
+
+// owes reports whether a call's product needs a release even if this function
+// has none, and names one if it can.
+func (f *function) owes(n *flow.Node, from producer, p *flow.Place) (releaser string, ok bool) {
+	callee := f.callee(n)
+	if p.Kind != flow.Local && !p.IsPrivate() || p.IsElement() || callee.Verb.Action >= program.Unlock {
+		return "", false
+	}
+	if callee.IsStandard() {
+		releaser = callee.Releaser(from.arg != byResult)
+		return releaser, releaser != "" && (from.arg == byResult || p.Variable.Pointer)
+	}
+	h, _ := f.habitAt(n, from)
+	if h.release != nil {
+		releaser = h.release.Callee
+	}
+	if from.arg == byResult && !p.Variable.Integer && callee.Result(n).Fresh {
+		return releaser, true
+	}
+	// The call that is being judged may be among those that drop it.
+	isUsual := h.released >= 3 && h.released >= 4*(h.dropped-1) || h.released > 0 && h.dropped <= 1 && callee.Verb.Action == program.Create
+	return releaser, isUsual && p.IsPrivate() && (from.arg == byResult || f.mayFill(n, from.arg))
+}
+
+func (f *function) mayFill(n *flow.Node, arg int) bool {
+	callee := f.callee(n)
+	effect := callee.Effect(n, arg)
+	return effect.Has(program.Writes) && callee.Verb.Action < program.Unlock && callee.Verb.Action != program.Move && !isReset(n.Callee)
+}
+
+func isReset(name string) bool {
+	name = strings.ToLower(name)
+	return strings.Contains(name, "reset") || strings.Contains(name, "zero") || strings.Contains(name, "memset")
+}
+
+// isReleasedBy reports whether a node releases the resource.
+func (r *resource) isReleasedBy(n *flow.Node) bool { return slices.Contains(r.releases, n) }
+
+// An acquisition is a way in which a node makes a function hold a resource.
+type acquisition uint8
+
+const (
+	none     acquisition = iota
+	returned             // p = make()
+	filled               // make(&p)
+	paired               // lock(p), get(p)
+)
+
+func (f *function) acquires(n *flow.Node, r *resource) acquisition {
+	if n.Op != flow.Call {
+		return none
+	}
+	verb := f.callee(n).Verb
+	if r.isLock {
+		isSame := len(n.Args) > 0 && n.Args[0].Place == r.place || r.isUnsaid && unsaidName(n, verb) == r.place.Text
+		if verb.Action == program.Lock && isSame {
+			return paired
+		}
+		return none
+	}
+	_, isOwed := r.owners[n]
+	isOpposite := verb.Action >= program.Create && verb.Action <= program.Lock
+	if n.Place == r.place && (isOwed || (r.isSure || isOpposite) && !f.callee(n).Result(n).Borrowed) {
+		return returned
+	}
+	// get_page and put_page, as against get_name and put_page.
+	isTwin := isOpposite && slices.ContainsFunc(r.releases, func(release *flow.Node) bool { return f.callee(release).Verb.Stem == verb.Stem })
+	for i, arg := range n.Args {
+		if arg.Place != r.place || arg.Interior {
+			continue
+		}
+		isCounted := verb.Action >= program.Retain
+		if isTwin && i == 0 && (isCounted || !arg.Address && !f.freesOutright(r) && (n.Place == nil || !f.callee(n).ReturnsPointer())) {
+			return paired
+		}
+		if arg.Address && (isOwed || (isTwin || r.isSure && (r.place.IsPrivate() && r.place.Kind == flow.Local || isOpposite)) && f.mayFill(n, i)) {
+			return filled
+		}
+	}
+	return none
+}
+
+func (f *function) freesOutright(r *resource) bool {
+	return slices.ContainsFunc(r.releases, func(n *flow.Node) bool { return f.callee(n).Verb.Action == program.Free })
+}
+
+// isCarriedBy reports whether a value hands on what a place holds.
+func (r *resource) isCarriedBy(v flow.Value, p *flow.Place) bool {
+	if v.Place == nil || p == nil {
+		return false
+	}
+	return p.Within(v.Place) || v.Place.Within(p) && (v.Address || r.isStruct && !isCount(v.Place.Name))
+}
+
+func isCount(member string) bool {
+	return strings.HasSuffix(member, "len") || strings.HasSuffix(member, "size") || strings.HasSuffix(member, "count") || member == "nr" || member == "length"
+}

@@ -1,0 +1,188 @@
+package flow
+
+import "slices"
+
+// Facts are what a path has shown about up to 64 places and tests, so that a
+// walk does not take "if (locked)" one way and then the other. A set bit rules
+// a sign out.
+//
+// A call is taken to change only what it is given the address of. That loses
+// some paths, and a lost path costs less than an impossible one.
+type Facts struct{ notNegative, notZero, notPositive uint64 }
+
+// Signs returns what a value may be.
+func (f Facts) Signs(v Value) Signs {
+	if !v.Is(v.Place) {
+		return v.Signs
+	}
+	return v.Signs & f.of(v.Place)
+}
+
+func (f Facts) of(p *Place) Signs {
+	signs := Any
+	if f.notNegative&p.bit != 0 {
+		signs &^= Negative
+	}
+	if f.notZero&p.bit != 0 {
+		signs &^= Zero
+	}
+	if f.notPositive&p.bit != 0 {
+		signs &^= Positive
+	}
+	return signs
+}
+
+func (f *Facts) narrow(bits uint64, signs Signs) {
+	if signs&Negative == 0 {
+		f.notNegative |= bits
+	}
+	if signs&Zero == 0 {
+		f.notZero |= bits
+	}
+	if signs&Positive == 0 {
+		f.notPositive |= bits
+	}
+}
+
+func (f Facts) only(bits uint64) Facts {
+	return Facts{f.notNegative & bits, f.notZero & bits, f.notPositive & bits}
+}
+
+func (f Facts) meet(g Facts) Facts {
+	return Facts{f.notNegative & g.notNegative, f.notZero & g.notZero, f.notPositive & g.notPositive}
+}
+
+// after returns the facts once a node other than a branch has run.
+func (f Facts) after(n *Node) Facts {
+	if n.kills == 0 {
+		return f
+	}
+	signs := f.Signs(n.Value)
+	f = f.only(^n.kills)
+	// Whatever is called next may change a place that others can reach.
+	if n.Place == nil || n.Op == Forget || !n.Place.IsPrivate() || signs == 0 {
+		return f
+	}
+	f.narrow(n.Place.bit, signs)
+	if n.Value.Constant != "" {
+		f.equate(n.Place, n.Value.Constant)
+	}
+	return f
+}
+
+func (f *Facts) equate(p *Place, constant string) {
+	for _, term := range p.terms {
+		if term.constant == constant {
+			f.narrow(term.bit, NonZero)
+		} else {
+			f.narrow(term.bit, Zero)
+		}
+	}
+}
+
+// beyond returns the facts on one side of a branch, and whether it can be taken.
+func (f Facts) beyond(n *Node, side int) (Facts, bool) {
+	if n.Place != nil {
+		if f.of(n.Place)&n.Holds[side] == 0 {
+			return f, false
+		}
+		f.narrow(n.Place.bit, n.Holds[side])
+	}
+	if n.term != nil {
+		truth := [2]Signs{NonZero, Zero}[side]
+		if f.of(n.term)&truth == 0 {
+			return f, false
+		}
+		f.narrow(n.term.bit, truth)
+		if side == 0 && n.term.constant != "" {
+			f.equate(n.Place, n.term.constant)
+		}
+	}
+	return f, true
+}
+
+// chooseFacts gives a bit to each place of which something is both learnt and
+// asked, and finds out where each bit still matters.
+func (g *Graph) chooseFacts() {
+	const learnt, asked = 1, 2
+	var chosen []*Place
+	note := func(p *Place, use int) {
+		if p == nil || p.bit != 0 || len(chosen) == 64 {
+			return
+		}
+		// A second test asks what the first has learnt.
+		if use == learnt|asked && p.uses == 0 {
+			use = learnt
+		}
+		if p.uses |= use; p.uses == learnt|asked {
+			p.bit, chosen = 1<<len(chosen), append(chosen, p)
+		}
+	}
+	for _, n := range g.Nodes {
+		switch {
+		case n.Op == Branch:
+			note(n.Place, learnt|asked)
+			note(n.term, learnt|asked)
+		case n.Op == Return:
+			note(n.Value.Place, asked)
+		case n.Sets(n.Place) && n.Place.IsPrivate() && (n.Value.Signs != Any || n.Value.Is(n.Value.Place) || n.Value.Constant != ""):
+			note(n.Place, learnt)
+			for _, term := range n.Place.terms {
+				note(term, learnt)
+			}
+			if n.Place.Variable.Integer {
+				note(n.Value.Place, asked)
+			}
+		}
+	}
+	for _, p := range chosen {
+		p.killedBy(p.bit)
+		for _, read := range p.reads {
+			read.killedBy(p.bit)
+		}
+	}
+	if len(chosen) > 0 {
+		g.findLiveFacts()
+	}
+}
+
+func (p *Place) killedBy(bit uint64) {
+	for ; p != nil; p = p.Parent {
+		p.kills |= bit
+		p.Index.killedBy(bit)
+	}
+}
+
+func (g *Graph) findLiveFacts() {
+	for _, n := range g.Nodes {
+		if n.Sets(n.Place) {
+			n.kills = n.Place.kills
+		}
+		for _, arg := range n.Args {
+			if arg.Address && arg.Place != nil {
+				n.kills |= arg.Place.kills
+			}
+		}
+		n.live = bitOf(n.term) | bitOf(n.Value.Place)
+		if n.Op == Branch {
+			n.live |= bitOf(n.Place)
+		}
+	}
+	for changed := true; changed; {
+		changed = false
+		for _, n := range slices.Backward(g.Nodes) {
+			for _, next := range n.Next {
+				if next != nil && next.live&^n.kills&^n.live != 0 {
+					n.live, changed = n.live|next.live&^n.kills, true
+				}
+			}
+		}
+	}
+}
+
+func bitOf(p *Place) uint64 {
+	if p == nil {
+		return 0
+	}
+	return p.bit
+}
