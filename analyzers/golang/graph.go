@@ -223,7 +223,7 @@ func (g *graph) link(n *node, imports []string) *node {
 			e.spelled = cmp.Or(n.listed.Spelled[path], path)
 		} else if !mayImport(n.local.Path, path) {
 			e.to = g.refusal("use of an internal package is not allowed")
-		} else if e.to.isProgram() && slices.Contains(n.local.Imports, path) { // a test may import one
+		} else if e.to.isProgram() && (e.to.local == nil || e.to.local.Dir != n.local.Dir) {
 			e.to = g.refusal("it is a program, not an importable package")
 		}
 		n.edges = append(n.edges, e)

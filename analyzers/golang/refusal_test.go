@@ -38,19 +38,20 @@ func TestRefusesWhatGoRefuses(t *testing.T) {
 			files{"go.mod": needsLib + "require example.com/other v1.0.0\n" + replace + other, "lib/go.mod": libMod + "require example.com/other v1.1.0\n"},
 			`requires example.com/other@v1.0.0, but example.com/lib needs v1.1.0`, "go mod tidy",
 		},
-		"go line too low":    {files{"lib/go.mod": "module example.com/lib\n\ngo 1.25\n"}, `needs go 1.25`, "go mod tidy"},
-		"vendor in step":     {withVendor(needsLib + replace), "", ""},
-		"vendor out of step": {withVendor(strings.Replace(needsLib, "v1.0.0", "v1.1.0", 1) + replace), `inconsistent vendoring`, "go mod vendor"},
-		"program imported":   {files{"cart.go": callsFlush("cart", "example.com/shop/till")}, `^cart.go:3: .*is a program`, ""},
-		"program in a test":  {files{"a/a_test.go": callsFlush("a", "example.com/shop/till")}, "", ""},
+		"go line too low":         {files{"lib/go.mod": "module example.com/lib\n\ngo 1.25\n"}, `needs go 1.25`, "go mod tidy"},
+		"vendor in step":          {withVendor(needsLib + replace), "", ""},
+		"vendor out of step":      {withVendor(strings.Replace(needsLib, "v1.0.0", "v1.1.0", 1) + replace), `inconsistent vendoring`, "go mod vendor"},
+		"program imported":        {files{"cart.go": callsFlush("cart", "example.com/shop/till")}, `^cart.go:3: .*is a program`, ""},
+		"program in a test":       {files{"a/a_test.go": callsFlush("a", "example.com/shop/till")}, `is a program`, ""},
+		"program in its own test": {files{"till/a_test.go": callsFlush("main_test", "example.com/shop/till")}, "", ""},
 	} {
 		t.Run(name, func(t *testing.T) {
 			g.t = t
 			defer g.Git("clean", "-qfd")
 			defer g.Git("checkout", "-q", ".")
 			g.Write(test.head)
-			if out, err := g.runGo("go build ./..."); (err != nil) != (test.want != "") {
-				t.Fatalf("go build: %v: %s", err, out)
+			if out, err := g.runGo("go vet ./..."); (err != nil) != (test.want != "") {
+				t.Fatalf("go vet: %v: %s", err, out)
 			}
 			if test.want != "" {
 				if problem := g.wantProblem(test.want); test.remedy == "" {
