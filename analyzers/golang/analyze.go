@@ -105,6 +105,7 @@ func gather(roots []*node, plain *node) (diffgate.Outcome, error) {
 			}
 		}
 		outcome.Findings = append(outcome.Findings, report.Findings...)
+		outcome.Gaps = append(outcome.Gaps, report.Gaps...)
 		outcome.Reused = outcome.Reused && !roots[i].analyzed.Load()
 	}
 	return outcome, nil

@@ -6,7 +6,6 @@ import (
 	"go/parser"
 	"go/token"
 	"path"
-	"regexp"
 	"strconv"
 	"strings"
 
@@ -94,29 +93,5 @@ func (n *node) placeAtImport(err error, imported string) error {
 			}
 		}
 	}
-	return f
-}
-
-// cgoFailure finds the first error in what cgo or the C compiler printed.
-func (n *node) cgoFailure(err error) error {
-	f := diffgate.FailureOf(err)
-	f.Remedy = "make cgo work for this package, or set go.cgo to false to leave out the files that need it"
-	for _, match := range regexp.MustCompile(`(?m)^(.+?):(\d+):(?:\d+:)? (.*)$`).FindAllStringSubmatch(f.Message, -1) {
-		if strings.HasPrefix(match[3], "warning:") || strings.HasPrefix(match[3], "note:") {
-			continue
-		}
-		for _, name := range []string{path.Join(n.local.Dir, match[1]), match[1]} {
-			name, inside := n.pass.Tree.Rel(name)
-			if _, ok := n.pass.Tree.Lookup(name); ok && inside {
-				f.Path, f.Message = name, match[3]
-				f.Line, _ = strconv.Atoi(match[2])
-				return f
-			}
-		}
-		// The compiler quotes the file, and any file can be included.
-		f.Message = fmt.Sprintf("cgo fails at %s:%s, outside the repository", match[1], match[2])
-		return f
-	}
-	f.Message = strings.Join(strings.Fields(f.Message), " ")
 	return f
 }

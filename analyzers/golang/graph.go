@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"go/types"
 	"go/version"
 	"slices"
 	"strings"
@@ -196,12 +197,25 @@ func (g *graph) listedNode(pkg *toolchain.Package) *node {
 	return n
 }
 
+// newKey starts the node's own key. Without cgo, a system matters only through
+// its files and sizes, so that systems share the summaries of most packages.
 func (n *node) newKey() *cache.Key {
-	key := cache.NewKey("go node").Add(n.path, n.tool.PlatformID, n.suite.Key, n.goVersion())
+	sizes := n.sizes()
+	key := cache.NewKey("go node").Add(n.path, n.tool.ReleaseID, n.suite.Key, n.goVersion(),
+		fmt.Sprint(sizes.Sizeof(types.Typ[types.Uintptr]), sizes.Alignof(types.Typ[types.Int64])))
+	if n.usesCgo() {
+		key.Add("cgo", n.tool.PlatformID)
+	}
 	if n.module != nil {
 		key.Add("module", n.module.Path, n.module.Version)
 	}
 	return key
+}
+
+func (n *node) sizes() types.Sizes { return types.SizesFor("gc", n.tool.Context.GOARCH) }
+
+func (n *node) usesCgo() bool {
+	return n.listed != nil && n.listed.Cgo || n.local != nil && n.local.Cgo && n.path == n.local.Path
 }
 
 // goVersion is the version of the language, which is 1.16 for a module that names none.

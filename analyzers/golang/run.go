@@ -15,6 +15,7 @@ import (
 // A report is what the analysis of one node yields.
 type report struct {
 	Findings []diffgate.Finding
+	Gaps     []diffgate.Gap
 
 	// LeansOnTests says that the package might not compile without its tests.
 	LeansOnTests bool
@@ -95,6 +96,7 @@ func (n *node) check(ctx context.Context, imports []driver.Import, config *rules
 		n.recruit(ctx, run)
 		if err = run.Wait(); err == nil {
 			result.Findings, err = sources.dropUsedElsewhere(pkg, config.Findings(pkg, run, sources.place))
+			sources.noteCuts(pkg, result)
 			for i := range result.Findings {
 				result.Findings[i].Message = sources.scrub(result.Findings[i].Message)
 			}

@@ -113,13 +113,21 @@ func (head *side) guessFor(tree *diffgate.Tree, name string) (*guess, *obstacle)
 	if g.choice.Configuration, ok = usual.Nearest(file); !ok {
 		return nil, &obstacle{"no system and no tags meet its build constraint with this release of Go", "correct the constraint" + orExclude}
 	}
-	switch isForeign := g.choice.Port() != settings.choice.Port(); {
-	case isForeign && file.NeedsCgo():
-		return nil, &obstacle{"it needs cgo for " + g.choice.Port(), "run the check on that system too" + orExclude}
-	case !isForeign && head.options.Cgo != nil && g.choice.Cgo != *head.options.Cgo:
-		return nil, &obstacle{fmt.Sprintf("it is not built while go.cgo is %t", *head.options.Cgo), "remove that setting" + orExclude}
+	if g.choice.Port() != settings.choice.Port() {
+		g.choice.Cgo = g.choice.Cgo || reliesOnCgo(usual.In(g.choice), dir)
+	} else if chosen := head.options.Cgo; chosen != nil && g.choice.Cgo != *chosen {
+		return nil, &obstacle{fmt.Sprintf("it is not built while go.cgo is %t", *chosen), "remove that setting" + orExclude}
 	}
 	return g, nil
+}
+
+// reliesOnCgo reports whether a package has files for cgo and none to take their place.
+func reliesOnCgo(index *layout.Index, dir string) bool {
+	choice := index.Choice()
+	choice.Cgo = true
+	with, without := index.In(choice).Package(dir), index.Package(dir)
+	return with != nil && without != nil && with.Cgo && !slices.ContainsFunc(slices.Concat(without.Go, without.Tests, without.XTests),
+		func(file layout.File) bool { return slices.Contains(with.Excluded, file) })
 }
 
 // isProgram reports whether a file belongs to no package, as a generator does.

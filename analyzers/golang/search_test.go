@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os/exec"
 	"runtime"
+	"slices"
 	"strings"
 	"testing"
 
@@ -78,12 +79,11 @@ func TestWhatNoConfigurationReads(t *testing.T) {
 		"m/_old/a.go":       fmt.Sprintf(code, "Old"),
 		"m/a_plan9.go":      fmt.Sprintf(code, "Read"),
 		"m/a_plan9_test.go": "package a\n\nconst There = Here\n",
-		"m/c_aix.go":        "package a\n\nimport \"C\"\n",
 		"m/never.go":        "//go:build linux && windows\n\n" + fmt.Sprintf(code, "Never"),
 	})
 	result := g.wantNew()
 	wantGaps(t, result, "loose.go: it lies in no Go module", "m/_old/a.go: the go command passes over it",
-		"m/a_plan9_test.go: go could not read m [plan9/", "m/c_aix.go: it needs cgo for aix/ppc64", "m/never.go: no system and no tags")
+		"m/a_plan9_test.go: go could not read m [plan9/", "m/never.go: no system and no tags")
 
 	// The remedy's command shows the error.
 	command, _, _ := strings.Cut(strings.TrimPrefix(result.Coverage.Gaps[2].Remedy, "make it compile with "), ", or ")
@@ -91,6 +91,34 @@ func TestWhatNoConfigurationReads(t *testing.T) {
 	shell.Dir = g.Dir
 	if out, _ := shell.CombinedOutput(); !strings.Contains(string(out), "undefined: Here") {
 		t.Errorf("%s printed %s", command, out)
+	}
+}
+
+func TestCgoOfAnotherSystem(t *testing.T) {
+	const native = `package a
+
+// #include <libperfstat.h>
+import "C"
+
+type handle struct{ raw *C.perfstat_id_t }
+
+func open() handle { return handle{} }
+
+func Load() int {
+	return scale(int(C.load()))
+}
+
+func Opens() { open() }
+
+func scale(n int) int { return n * 2 }
+`
+	g := newGate(t, files{"a.go": "package a\n"}, files{"c_aix.go": native, "go_aix.go": "package a\n\nvar Now = Load()\n" + selfAssigns})
+	var lines []string
+	for _, gap := range g.wantNew("go_aix.go:6 assign").Coverage.Gaps {
+		lines = append(lines, gap.Position()+" "+gap.Reason)
+	}
+	if want := []string{"c_aix.go:6-14 it needs a C compiler for aix/ppc64"}; !slices.Equal(lines, want) {
+		t.Errorf("gaps: %q", lines)
 	}
 }
 

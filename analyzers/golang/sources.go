@@ -1,12 +1,10 @@
 package golang
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"fmt"
 	"go/token"
-	"go/types"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -16,9 +14,7 @@ import (
 	"github.com/diffgate/diffgate/analyzers/golang/internal/driver"
 	"github.com/diffgate/diffgate/analyzers/golang/internal/layout"
 	"github.com/diffgate/diffgate/analyzers/golang/internal/rules"
-	"github.com/diffgate/diffgate/analyzers/golang/internal/toolchain"
 	"github.com/diffgate/diffgate/diffgate"
-	"github.com/diffgate/diffgate/internal/cache"
 )
 
 // sources are a node's files, ready for the driver.
@@ -37,7 +33,7 @@ func (n *node) read(ctx context.Context, all bool) (*sources, error) {
 	s := &sources{node: n, paths: map[string]string{}, cgo: map[string]bool{}}
 	s.Input = driver.Input{
 		Path: n.path, GoVersion: n.goVersion(), Module: n.module,
-		Sizes: types.SizesFor("gc", n.tool.Context.GOARCH), Suite: n.suite,
+		Sizes: n.sizes(), Suite: n.suite, WithoutC: n.usesCgo() && n.tool.IsForeign,
 		Trim: !all && (n.local == nil || n.local.Module.Vendored),
 	}
 	if n.local != nil {
@@ -58,7 +54,7 @@ func (s *sources) readListed(ctx context.Context) error {
 	for _, name := range n.listed.Files {
 		names = append(names, filepath.Join(n.tool.Dir(n.listed), name))
 	}
-	if n.listed.Cgo {
+	if n.listed.Cgo && !s.WithoutC {
 		place, err := n.listing.place()
 		if err != nil {
 			return err
@@ -80,7 +76,7 @@ func (s *sources) readListed(ctx context.Context) error {
 
 func (s *sources) readLocal(ctx context.Context, all bool) (err error) {
 	n, pkg := s.node, s.node.local
-	cgo, disk := pkg.Cgo && n.path == pkg.Path, n.suite.Disk
+	cgo, disk := n.usesCgo() && !s.WithoutC, n.suite.Disk
 	if !all {
 		disk = n.suite.DiskForSummary()
 	}
@@ -172,63 +168,6 @@ func (s *sources) scrub(text string) string {
 		text = strings.ReplaceAll(text, s.copy+string(filepath.Separator), "")
 	}
 	return s.node.pass.Tree.Scrub(text)
-}
-
-// runCgo replaces the files that import "C" with what cgo makes of them.
-func (s *sources) runCgo(ctx context.Context) error {
-	n, pkg := s.node, s.node.local
-	// Outside a workspace the go command has no reason to write go.work.sum.
-	place, path := toolchain.Place{Dir: s.nameOf(pkg.Dir), Mod: "readonly"}, "."
-	if n.build.Vendored {
-		place, path = n.build.Place(s.nameOf(n.build.Dir)), n.path
-	}
-	stamp := ""
-	if len(pkg.Included) > 0 {
-		stamp = layout.AddFiles(cache.NewKey("cgo"), "included", pkg.Included).String()
-	}
-	names, err := n.tool.Cgo(ctx, place, path, stamp)
-	if err != nil {
-		return n.cgoFailure(err)
-	}
-	if err := s.checkUnchanged(); err != nil {
-		return err
-	}
-	var kept []driver.Source
-	for _, source := range s.Files {
-		base := filepath.Base(source.Name)
-		if strings.HasSuffix(base, "_test.go") || slices.ContainsFunc(names, func(name string) bool { return filepath.Base(name) == base }) {
-			kept = append(kept, source)
-		} else {
-			s.Originals = append(s.Originals, source)
-		}
-	}
-	s.Files = kept
-	for _, name := range names {
-		if filepath.Ext(name) != ".go" {
-			text, err := os.ReadFile(name)
-			if err != nil {
-				return err
-			}
-			s.Files, s.cgo[name] = append(s.Files, driver.Source{Name: name, Text: text}), true
-		}
-	}
-	return nil
-}
-
-// checkUnchanged makes sure that cgo saw the files that the key stands for.
-func (s *sources) checkUnchanged() error {
-	pkg := s.node.local
-	unix := func(text []byte) []byte { return bytes.ReplaceAll(text, []byte("\r\n"), []byte("\n")) }
-	for _, file := range slices.Concat(pkg.Go, pkg.Other, pkg.Included) {
-		want, err := s.node.index.Read(file)
-		if err != nil {
-			return err
-		}
-		if got, err := os.ReadFile(s.nameOf(file.Name)); err != nil || !bytes.Equal(unix(got), unix(want)) {
-			return &diffgate.Failure{Kind: diffgate.FailureBroken, Path: file.Path, Message: "the file changed during the check", Remedy: "run the check again"}
-		}
-	}
-	return nil
 }
 
 // place finds a position in the repository. Line directives count only in

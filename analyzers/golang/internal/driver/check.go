@@ -67,6 +67,9 @@ type Input struct {
 	// Trim says that only the summary is wanted, so that code which the
 	// suite's producers do not need may be dropped.
 	Trim bool
+
+	// WithoutC says that cgo has not run, so that what needs it must be cut out.
+	WithoutC bool
 }
 
 // A Package is a package that has passed the type checker.
@@ -75,6 +78,7 @@ type Package struct {
 	Files []*ast.File
 	Types *types.Package
 	Info  *types.Info
+	Cut   []Span // what was left out for needing C
 
 	input   *Input
 	trimmed bool
@@ -107,6 +111,9 @@ func Check(in *Input) (*Package, error) {
 	imports, err := p.readImports()
 	if err != nil {
 		return nil, err
+	}
+	if in.WithoutC {
+		p.Cut = cutOutC(p.Files)
 	}
 	if p.trimmed {
 		trim(in.Path, p.Files, p.facts.namesWith(ctrlflow.Analyzer.FactTypes[0]))
@@ -146,8 +153,8 @@ func (p *Package) typeCheck(imports importer) error {
 		Importer:  imports,
 		Error: func(err error) {
 			problem, _ := errors.AsType[types.Error](err)
-			// Trimming leaves imports unused. A message that starts with a tab continues the one before.
-			if (!problem.Soft || !p.trimmed) && problem.Msg[0] != '\t' {
+			// Dropping code leaves imports unused. A message that starts with a tab continues the one before.
+			if (!problem.Soft || !p.trimmed && !p.input.WithoutC) && problem.Msg[0] != '\t' {
 				problems = append(problems, problem)
 			}
 		},

@@ -77,7 +77,7 @@ func (t *Toolchain) In(c Configuration) *Toolchain {
 		return t
 	}
 	other := *t
-	other.Context = c.Apply(t.Context)
+	other.Context, other.IsForeign = c.Apply(t.Context), c.Port() != own.Port()
 	other.ID = cache.NewKey("go configuration").Add(t.ID, c.String()).String()
 	if platform := c.WithTags(nil); platform != own.WithTags(nil) {
 		other.PlatformID = cache.NewKey("go platform").Add(t.PlatformID, platform.String()).String()

@@ -38,7 +38,11 @@ type Toolchain struct {
 
 	// ID is equal for toolchains that build the same files in the same way.
 	// PlatformID leaves out what only chooses among files: tags and flags.
-	ID, PlatformID string
+	// ReleaseID leaves out the system too.
+	ID, PlatformID, ReleaseID string
+
+	// IsForeign says that In has set it up for a system whose C compiler nobody has named.
+	IsForeign bool
 
 	root, modCache string
 	cppFlags       string
@@ -74,7 +78,7 @@ func Find(ctx context.Context, dir string, target Target, store cache.Store, tim
 	for _, name := range identity {
 		id.Add(name, env[name])
 	}
-	t.PlatformID = id.String()
+	t.PlatformID, t.ReleaseID = id.String(), env["GOVERSION"]
 	var tagFlags []string
 	otherFlags := []string{"-buildvcs=false"}
 	for flag := range strings.FieldsSeq(env["GOFLAGS"]) {
