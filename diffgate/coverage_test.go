@@ -104,3 +104,13 @@ func TestUnanimousRulesNeedEveryUnit(t *testing.T) {
 	want(t, check(t, testkit.NewChange(t, base, files{"h.h": "risky(1)\nrisky(2)\n"}), options), "pass")
 	want(t, check(t, testkit.NewChange(t, base, files{"b.src": "use h.h\nstrict\n"}), options), "fail, new h.h:1")
 }
+
+func TestAGuessedConfigurationIsNotInTheBacklog(t *testing.T) {
+	guessed := varied("toy", func(u *diffgate.Unit) { u.Speculative = true }, nil)
+	repo := testkit.NewChange(t, files{"a.src": "bad(1)\n"}, files{"a.src": "bad(1)\nother\nbad(x, y)\n"})
+	result := check(t, repo, diffgate.Options{All: true, Analyzers: []*diffgate.Analyzer{guessed}})
+	want(t, result, "fail, new a.src:3")
+	if len(result.Findings) != 1 {
+		t.Errorf("got %+v", result.Findings)
+	}
+}

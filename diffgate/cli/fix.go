@@ -6,6 +6,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/diffgate/diffgate/diffgate"
+	"github.com/diffgate/diffgate/internal/action"
 	"github.com/diffgate/diffgate/report"
 )
 
@@ -49,7 +50,7 @@ func (a *app) fix(ctx context.Context, flags *checkFlags, onlyPrint bool) error 
 		return err
 	}
 	flags.triage.honour(ctx, repair.Rest)
-	summary, verb := a.Stdout, "fixed"
+	summary, verb := action.Guard(a.Stdout), "fixed"
 	if onlyPrint {
 		summary, verb = a.Stderr, "would fix" // standard output is the patch alone
 		err = report.Patch(a.Stdout, repair.Files)

@@ -74,7 +74,11 @@ func (e *Evidence) findings(ctx context.Context) (*pairing, []*defect, error) {
 		}
 		p.excuseWhatIsOldIn(other)
 	}
-	e.folded, e.shown = p, slices.DeleteFunc(p.foldDuplicates(), func(d *defect) bool { return !InPaths(e.Paths, d.Path) })
+	e.folded, e.shown = p, slices.DeleteFunc(p.foldDuplicates(), func(d *defect) bool {
+		// A backlog must not swing with the configurations that one change happens to touch.
+		isIncidental := e.All && d.State == model.StateExisting && !slices.ContainsFunc(d.reporters, func(r *UnitReport) bool { return !r.Speculative })
+		return isIncidental || !InPaths(e.Paths, d.Path)
+	})
 	return p, e.shown, nil
 }
 
