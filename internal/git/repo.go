@@ -39,6 +39,7 @@ type Repo struct {
 	overlay    string           // an object folder for uncommitted work, once there is some
 	status     *status
 
+	listing      sync.WaitGroup // of the ignored files, ahead of need
 	ignoredMu    sync.Mutex
 	ignoredNames []string // nil until listed
 	lookups      sync.Map // the *Entry of each lookup; they depend on the ignored files
@@ -91,6 +92,7 @@ func (a Access) open(ctx context.Context, dir string, env []string) (*Repo, erro
 
 // Close ends the repository's helper processes and removes its temporary files.
 func (r *Repo) Close() {
+	r.listing.Wait()
 	for _, sub := range r.submodules {
 		if sub != nil {
 			sub.Close()

@@ -32,6 +32,7 @@ type status struct {
 
 // Index returns the snapshot of what would be committed.
 func (r *Repo) Index(ctx context.Context) (*Snapshot, error) {
+	r.listIgnoredMeanwhile()
 	tree, err := r.writeTree(ctx, nil)
 	if err != nil {
 		if st, _ := r.readStatus(ctx); st != nil && st.unmerged {
@@ -45,6 +46,7 @@ func (r *Repo) Index(ctx context.Context) (*Snapshot, error) {
 // Worktree returns the snapshot of the work tree, with the untracked files
 // that git does not ignore.
 func (r *Repo) Worktree(ctx context.Context) (*Snapshot, error) {
+	r.listIgnoredMeanwhile()
 	st, err := r.readStatus(ctx)
 	if err != nil {
 		return nil, err
@@ -65,6 +67,10 @@ func (r *Repo) Worktree(ctx context.Context) (*Snapshot, error) {
 	s.inWorktree, s.Skipped = !st.incomplete, st.large
 	return s, nil
 }
+
+// listIgnoredMeanwhile starts a walk that most runs need next, on a processor
+// that would idle while the status is read.
+func (r *Repo) listIgnoredMeanwhile() { r.listing.Go(func() { r.ignored() }) }
 
 func (r *Repo) readStatus(ctx context.Context) (*status, error) {
 	r.mu.Lock()
