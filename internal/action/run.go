@@ -32,7 +32,7 @@ func Run(ctx context.Context, gate Gate, out string) (diffgate.Verdict, error) {
 	}
 	result, err := s.judge(ctx)
 	if err != nil {
-		return "", err
+		return "", errors.Join(err, s.writeFailure(out, err))
 	}
 	if s.in.Server != "" && s.in.Triage && result.Verdict != "" {
 		service.Honour(ctx, s.in.Server, s.in.ServerToken, s.job.Repository, result)
@@ -145,6 +145,18 @@ func (s *step) writeReports(dir string, result *diffgate.Result) error {
 		write("sarif", "diffgate.sarif", func(w io.Writer) error { return sarif.WriteNamed(w, result, s.in.Name) })
 	}
 	return errors.Join(append(failures, runner.SetOutputs(outputs))...)
+}
+
+// writeFailure leaves a report that says why there is no other. A shard leaves
+// none, so that the merge misses its part.
+func (s *step) writeFailure(dir string, cause error) error {
+	if s.in.Shard != "" {
+		return nil
+	}
+	return s.writeReports(dir, &diffgate.Result{
+		Version: diffgate.FormatVersion, Verdict: diffgate.VerdictError,
+		Problems: []diffgate.Problem{{Analyzer: "diffgate", Side: diffgate.SideHead, Message: cause.Error(), Blocking: true}},
+	})
 }
 
 // upload sends the result where the inputs say. Unlike a comment that is left

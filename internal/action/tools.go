@@ -145,7 +145,7 @@ func (in *Installer) preferLLVM() error {
 	if in.LLVMVersion == "" {
 		return nil
 	}
-	for _, name := range []string{"clang", "clang++", "clang-tidy", "clang-extdef-mapping"} {
+	for _, name := range []string{"clang", "clang++", "clang-tidy", "clang-format", "clang-extdef-mapping"} {
 		if program, err := exec.LookPath(name + "-" + in.LLVMVersion); err == nil {
 			if err := in.link(name, program); err != nil {
 				return err

@@ -53,6 +53,10 @@ func TestCurrent(t *testing.T) {
 			event: `{"pull_request": {"number": 7, "base": {"ref": "main"}, "head": {"sha": "c2"}}, "repository": {"pushed_at": "2030-01-01T00:00:00Z"}}`,
 			want:  &cienv.Job{Trigger: cienv.PullRequest, Branch: "topic", Commit: "m", Number: 7, Target: "main", Tip: "c2", Merge: "m"},
 		},
+		"a push of the merge queue": {
+			env: "GITHUB_EVENT_NAME=push GITHUB_REF=refs/heads/gh-readonly-queue/release/2/pr-7-c1", event: `{"before": "000"}`,
+			want: &cienv.Job{Trigger: cienv.PullRequest, Branch: "gh-readonly-queue/release/2/pr-7-c1", Target: "release/2"},
+		},
 		"a protected tag": {
 			env: "GITHUB_EVENT_NAME=push GITHUB_REF=refs/tags/v1 GITHUB_REF_PROTECTED=true", event: `{"before": "000"}`,
 			want: &cienv.Job{Trigger: cienv.NoChange},

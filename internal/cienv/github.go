@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"os"
+	"path"
 	"strconv"
 	"strings"
 	"time"
@@ -12,7 +13,13 @@ import (
 	"github.com/diffgate/diffgate/internal/git"
 )
 
-const mergeGroupRole = "the merge group's parent"
+const (
+	mergeGroupRole = "the merge group's parent"
+	mergeQueue     = "gh-readonly-queue/" // then the target, a slash and the entry
+)
+
+// InMergeQueue reports whether a ref is one that the merge queue soon deletes.
+func InMergeQueue(ref string) bool { return strings.HasPrefix(ref, "refs/heads/"+mergeQueue) }
 
 // GitHub is what the environment says about GitHub and, in a job of GitHub
 // Actions, about that job.
@@ -137,6 +144,8 @@ func (g *GitHub) job() *Job {
 		job.Trigger, job.Target, job.Merge = PullRequest, target, g.SHA
 	case g.EventName == "merge_group" && event.MergeGroup.BaseSHA != "":
 		job.Trigger, job.Base, job.BaseRole = PullRequest, event.MergeGroup.BaseSHA, mergeGroupRole
+	case strings.HasPrefix(job.Branch, mergeQueue): // the queue's branch is also pushed
+		job.Trigger, job.Target = PullRequest, path.Dir(strings.TrimPrefix(job.Branch, mergeQueue))
 	case g.EventName == "push" && !strings.HasPrefix(ref, "refs/tags/"):
 		job.Trigger, job.Before = Push, commitOrNone(event.Before)
 		job.Forced, job.FastForward = event.Forced, !event.Forced

@@ -41,7 +41,7 @@ func (u *Uploader) SendSARIF(ctx context.Context, log []byte) error {
 	if err != nil {
 		return err
 	}
-	if inMergeQueue(ref) {
+	if cienv.InMergeQueue(ref) {
 		u.say("Nothing sent to code scanning: a ref of the merge queue is about to vanish.")
 		return nil
 	}
@@ -88,6 +88,3 @@ func (u *Uploader) refOf(ctx context.Context, commit string) (string, error) {
 	}
 	return "", fmt.Errorf("cannot tell which branch commit %.10s belongs to: name it with --ref", commit)
 }
-
-// inMergeQueue reports whether a ref is one that the merge queue soon deletes.
-func inMergeQueue(ref string) bool { return strings.HasPrefix(ref, "refs/heads/gh-readonly-queue/") }

@@ -226,8 +226,11 @@ func TestActionInShards(t *testing.T) {
 	if err := os.RemoveAll(h.stored("artifacts/*")[0]); err != nil {
 		t.Fatal(err)
 	}
-	h.act(pull, "1", inputs).want(1, "exit status 2")
-	h.wantOutputs(map[string]string{"verdict": "error"})
+	h.act(pull, "1", strings.Replace(inputs, "false", "true", 1)).want(1, "exit status 2")
+	outputs := h.wantOutputs(map[string]string{"verdict": "error"})
+	if page := read(t, h.store, "artifacts", outputs["artifact"], "html", "index.html"); !strings.Contains(page, "shard") {
+		t.Error("the report of a run that failed early does not say why")
+	}
 }
 
 func TestActionRefusesPullRequestTarget(t *testing.T) {
