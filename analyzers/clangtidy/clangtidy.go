@@ -1,21 +1,18 @@
-// Package clangtidy runs clang-tidy with the project's .clang-tidy files.
+// Package clangtidy runs clang-tidy with the project's .clang-tidy files or, by
+// default, only for clang's static analyzer.
 package clangtidy
 
 import (
-	"bytes"
+	"cmp"
 	"context"
-	"errors"
 	"fmt"
-	"io/fs"
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/diffgate/diffgate/diffgate"
+	"github.com/diffgate/diffgate/internal/c/cpp"
 	"github.com/diffgate/diffgate/internal/c/cproject"
-	"github.com/diffgate/diffgate/internal/cache"
-	"github.com/diffgate/diffgate/internal/tool"
+	"github.com/diffgate/diffgate/internal/c/defect"
 )
 
 // Options are the settings under c.clang-tidy.
@@ -29,38 +26,39 @@ type Options struct {
 }
 
 type analyzer struct {
-	project *cproject.Project
-	options Options
+	project   *cproject.Project
+	options   Options
+	isDefault bool // nobody asked for it
 }
 
 // New returns the analyzer "clang-tidy".
 func New(project *cproject.Project, options Options) *diffgate.Analyzer {
-	if options.Program == "" {
-		options.Program = "clang-tidy"
-	}
 	a := &analyzer{project: project, options: options}
-	return &diffgate.Analyzer{
-		Name:     "clang-tidy",
-		Units:    a.units,
-		Tool:     a.tool,
-		Analyze:  a.analyze,
-		Covers:   cproject.Covers,
-		Describe: a.describe,
-		Rules:    a.rules,
-	}
+	public := a.public()
+	public.Covers, public.WhyUnread, public.IsConfig = cproject.Covers, project.WhyUnread, a.isConfig
+	return public
+}
+
+// Default returns the analyzer as it runs unasked: with the checkers of clang's
+// analyzer that find defects, whatever .clang-tidy says, and only where there
+// are compile commands. What it cannot read it leaves to the others.
+func Default(project *cproject.Project) *diffgate.Analyzer {
+	project.Demote(defect.ClangTidy)
+	return (&analyzer{project: project, isDefault: true}).public()
+}
+
+func (a *analyzer) public() *diffgate.Analyzer {
+	a.options.Program = cmp.Or(a.options.Program, "clang-tidy")
+	return &diffgate.Analyzer{Name: defect.ClangTidy, Units: a.units, Tool: a.tool, Analyze: a.analyze, Describe: a.describe, Rules: a.rules}
 }
 
 func (a *analyzer) side(ctx context.Context, pass *diffgate.Pass) (*cproject.Side, error) {
-	var extra []string
 	for _, arg := range a.options.Args {
-		switch option, value := splitOption(arg); option {
-		case "extra-arg", "extra-arg-before":
-			extra = append(extra, value)
-		case "fix", "fix-errors", "fix-notes", "export-fixes", "p", "line-filter":
+		if option, _ := splitOption(arg); slices.Contains([]string{"fix", "fix-errors", "fix-notes", "export-fixes", "p", "line-filter"}, option) {
 			return nil, fmt.Errorf("c.clang-tidy.args has %s, but diffgate chooses clang-tidy's input and output itself and edits no file; remove it", arg)
 		}
 	}
-	return a.project.SideWith(ctx, pass, extra)
+	return a.project.SideWith(ctx, pass, a.values("extra-arg", "extra-arg-before"))
 }
 
 func splitOption(arg string) (option, value string) {
@@ -71,21 +69,81 @@ func splitOption(arg string) (option, value string) {
 	return option, value
 }
 
-func (a *analyzer) units(ctx context.Context, pass *diffgate.Pass) ([]*diffgate.Unit, error) {
+// values lists those of some options among the user's arguments.
+func (a *analyzer) values(options ...string) (values []string) {
+	for _, arg := range a.options.Args {
+		if option, value := splitOption(arg); slices.Contains(options, option) {
+			values = append(values, value)
+		}
+	}
+	return values
+}
+
+// A job is the Data of a unit.
+type job struct {
+	*cproject.Source
+	config *config
+
+	// withHeaders has the analyzer start at the functions of included files too.
+	// It passes over those unless the source calls them.
+	withHeaders bool
+}
+
+func (a *analyzer) units(ctx context.Context, pass *diffgate.Pass) (units []*diffgate.Unit, err error) {
 	side, err := a.side(ctx, pass)
+	if err != nil || a.isDefault && !side.HasDatabase() {
+		return nil, err
+	}
+	configs, err := a.readConfigs(pass.Tree)
 	if err != nil {
 		return nil, err
 	}
-	configs, err := readConfigs(pass, a.options.Args)
-	if err != nil {
-		return nil, err
+	add := func(source *cproject.Source, withHeaders bool) *diffgate.Unit {
+		j := &job{Source: source, config: configs.of(source), withHeaders: withHeaders}
+		unit := side.Unit(source, fmt.Sprint(j.config.key, withHeaders), func(ctx context.Context, _ *cproject.Source) (cpp.Reading, error) {
+			if view := a.view(ctx, side, j); view != nil {
+				return view.Reading, nil
+			}
+			return side.Compiled(ctx, source)
+		})
+		unit.Data, units = j, append(units, unit)
+		return unit
 	}
-	settings := cache.NewKey("clang-tidy").Add("args", a.options.Args...).String()
-	units := make([]*diffgate.Unit, len(side.Sources))
-	for i, source := range side.Sources {
-		units[i] = source.Unit(settings + configs.key(source.Files))
+	for _, source := range side.Sources {
+		add(source, source.IncludesSource())
+	}
+	if !side.HasDatabase() {
+		return units, nil // Tool says what is missing
+	}
+	for _, source := range side.Configurations(ctx) {
+		if len(source.Pins) > 0 && !source.IsCUDA() {
+			add(source, source.IncludesSource() || side.HasEditedHeader(source))
+		}
+	}
+	for _, source := range side.HeaderReaders(ctx) {
+		if !source.IncludesSource() {
+			unit := add(source, true)
+			unit.ID, unit.Speculative = unit.ID+" (with its headers)", true
+		}
+	}
+	for _, header := range side.Headers {
+		if !header.IsCUDA() {
+			add(header, true).Speculative = true
+		}
 	}
 	return units, nil
+}
+
+// view returns what clang-tidy's preprocessor makes of a source, or nil if no
+// clang is at hand to tell or the source does not preprocess.
+func (a *analyzer) view(ctx context.Context, side *cproject.Side, j *job) *cproject.View {
+	program, _ := cproject.FindTool(a.options.Program)
+	clang := cproject.ClangBeside(program)
+	if clang == "" {
+		return nil
+	}
+	view, _ := side.ClangView(ctx, clang, j.Source, append(a.values("extra-arg", "extra-arg-before"), j.config.extraArgs...)...)
+	return view
 }
 
 func (a *analyzer) tool(ctx context.Context, pass *diffgate.Pass) (string, error) {
@@ -97,111 +155,14 @@ func (a *analyzer) tool(ctx context.Context, pass *diffgate.Pass) (string, error
 		return "", err
 	}
 	program, err := cproject.FindTool(a.options.Program)
-	if err != nil {
+	if err != nil && a.isDefault {
+		return "absent", nil // its units say so
+	} else if err != nil {
 		return "", err
 	}
-	return cproject.ToolVersion(ctx, program)
-}
-
-// A runner analyses the sources of one side.
-type runner struct {
-	pass    *diffgate.Pass
-	side    *cproject.Side
-	layout  *cproject.Layout
-	configs *configs
-	program string
-	args    []string
-	scratch string
-}
-
-func (a *analyzer) analyze(ctx context.Context, pass *diffgate.Pass, units []*diffgate.Unit) error {
-	r := &runner{pass: pass, args: a.options.Args}
-	var err error
-	if r.program, err = cproject.FindTool(a.options.Program); err != nil {
-		return err
+	version, err := a.project.Version(ctx, program)
+	if compilers, _ := side.Compilers(ctx); compilers != "" {
+		version += " with " + compilers // which must accept the code too
 	}
-	if r.side, err = a.side(ctx, pass); err != nil {
-		return err
-	}
-	if r.configs, err = readConfigs(pass, a.options.Args); err != nil {
-		return err
-	}
-	if replaced := r.configs.replacements(pass.Tree); len(replaced) > 0 {
-		r.layout, err = r.side.LayoutWith(ctx, replaced)
-	} else {
-		r.layout, err = r.side.Layout(ctx)
-	}
-	if err != nil {
-		return err
-	}
-	if r.scratch, err = pass.TempDir(); err != nil {
-		return err
-	}
-	return pass.Each(ctx, units, func(unit *diffgate.Unit) diffgate.Outcome {
-		return r.run(ctx, unit.Data.(*cproject.Source))
-	})
-}
-
-func (r *runner) run(ctx context.Context, source *cproject.Source) diffgate.Outcome {
-	// diffgate applies the header filter itself, since the two sides lie in different folders.
-	args := slices.DeleteFunc(slices.Clone(r.args), func(arg string) bool {
-		option, _ := splitOption(arg)
-		return slices.Contains([]string{"header-filter", "warnings-as-errors", "quiet", "use-color"}, option)
-	})
-	if !r.configs.applyTo(source.Path) {
-		// Else it would take a file above the repository, which the base cannot see.
-		args = append(args, "--config={Checks: 'clang-diagnostic-*,clang-analyzer-*'}")
-	}
-	args = slices.Concat([]string{r.program, "--header-filter=.*", "--warnings-as-errors=-*"}, args, []string{source.Operand(), "--"}, r.flags(ctx, source))
-	shown := tool.Command{Args: args}
-
-	export := filepath.Join(r.scratch, source.Key+".yaml")
-	defer os.Remove(export)
-	out, err := tool.Command{
-		Args:    slices.Insert(slices.Clone(args), 1, "--quiet", "--use-color=false", "--export-fixes="+export),
-		Dir:     r.layout.Dir,
-		Timeout: r.pass.Timeout,
-	}.Run(ctx)
-	if err != nil {
-		return diffgate.Outcome{Failure: cproject.RunFailure(shown, err)}
-	}
-	// With a .clang-tidy that it cannot read, it runs its default checks and exits 0.
-	if misread := bytes.Contains(out.Stderr, []byte("Error parsing ")); out.ExitCode != 0 || misread {
-		failure := r.layout.FirstError(slices.Concat(out.Stderr, out.Stdout))
-		if failure.Command = shown.String(); misread {
-			failure.Remedy = "repair the .clang-tidy file, or install the version of clang-tidy that it was written for"
-			return diffgate.Outcome{Failure: &failure}
-		}
-		return diffgate.Outcome{Failure: source.Failure(failure)}
-	}
-	data, err := os.ReadFile(export)
-	if errors.Is(err, fs.ErrNotExist) && !bytes.Contains(out.Stdout, []byte(": warning: ")) {
-		return diffgate.Outcome{}
-	}
-	var diagnostics []diagnostic
-	if err == nil {
-		diagnostics, err = parseExport(data)
-	}
-	if err != nil {
-		return diffgate.Outcome{Failure: cproject.RunFailure(shown, fmt.Errorf("cannot read clang-tidy's report: %w", err))}
-	}
-	findings := locate(diagnostics, r.layout)
-	return diffgate.Outcome{Findings: r.configs.filterHeaders(source.Path, findings)}
-}
-
-func (r *runner) flags(ctx context.Context, source *cproject.Source) []string {
-	flags := cproject.ClangFlags(source)
-	if !source.IsCross() {
-		return flags
-	}
-	// clang does not know where a cross compiler keeps its C library. If that
-	// compiler is missing, so is the library, and clang says which header.
-	if compiler, err := r.side.Compiler(ctx, source); err == nil {
-		for _, dir := range compiler.SystemDirs {
-			if !strings.Contains(filepath.ToSlash(dir), "/lib/gcc") || strings.Contains(dir, "c++") {
-				flags = append(flags, "-idirafter", dir)
-			}
-		}
-	}
-	return flags
+	return version, err
 }

@@ -71,7 +71,7 @@ func TestNewFindings(t *testing.T) {
 
 func TestFailures(t *testing.T) {
 	base := files{"a.c": "int a;\n"}
-	problem := ctest.WantBlocked(t, check(t, base, files{"a.c": "\n#include <absent.h>\n", ".clang-tidy": macroCheck + "UseColor: true\n"}), "'absent.h' file not found")
+	problem := ctest.WantBlocked(t, check(t, base, files{"a.c": "\n#include <absent.h>\n", ".clang-tidy": macroCheck + "UseColor: true\n"}), "absent.h")
 	if problem.Position() != "a.c:2" || !strings.Contains(problem.Remedy, "install") {
 		t.Errorf("problem = %+v", problem)
 	}

@@ -14,7 +14,9 @@ import (
 	"time"
 
 	"github.com/diffgate/diffgate/diffgate"
+	"github.com/diffgate/diffgate/internal/c/compdb"
 	"github.com/diffgate/diffgate/internal/c/cproject"
+	"github.com/diffgate/diffgate/internal/cache"
 	"github.com/diffgate/diffgate/internal/tool"
 )
 
@@ -24,7 +26,8 @@ type runner struct {
 	side     *cproject.Side
 	settings *settings
 	tools    *toolchain
-	started  time.Time
+
+	outlines cache.Flights[*cproject.Source, *cproject.Outline]
 }
 
 // A batch is the units that one run of CodeChecker analyses.
@@ -54,7 +57,7 @@ func (r *runner) run(ctx context.Context, units []*diffgate.Unit) error {
 			return err
 		}
 		for i, unit := range b.units {
-			if result := results[i]; result.reusable && !editedSince(r.started, r.pass, b.layout, unit.Files) {
+			if result := results[i]; result.reusable && !slices.ContainsFunc(append(slices.Clip(jobOf(unit).reach), jobOf(unit).source), r.side.WasEdited) {
 				r.remember(ctx, jobOf(unit), result.imports, result.outcome)
 			}
 			r.report(unit, results[i].outcome)
@@ -119,7 +122,7 @@ func (b *batch) run(ctx context.Context) (results []result, err error) {
 	if b.env, err = b.tools.analysisEnv(b.scratch); err != nil {
 		return nil, err
 	}
-	if b.analyzeArgs, b.parseArgs, err = b.settings.writeCopies(filepath.Join(b.scratch, "settings"), b.pass.Tree, b.layout.Dir); err != nil {
+	if b.analyzeArgs, b.parseArgs, err = b.settings.writeCopies(filepath.Join(b.scratch, "settings")); err != nil {
 		return nil, err
 	}
 	b.slots = b.usefulSlots()
@@ -227,15 +230,10 @@ func (b *batch) analyze(ctx context.Context, sources []*cproject.Source, mode ..
 }
 
 func (b *batch) writeDatabase(name string, sources []*cproject.Source) error {
-	type entry struct {
-		Directory string   `json:"directory"`
-		File      string   `json:"file"`
-		Arguments []string `json:"arguments"`
-	}
-	entries := make([]entry, len(sources))
+	entries := make([]compdb.Entry, len(sources))
 	for i, source := range sources {
-		file := sourcePath(b.layout, source)
-		entries[i] = entry{b.layout.Dir, file, slices.Concat([]string{source.Compiler}, source.Flags, []string{"-c", file, "-o", objectName(i)})}
+		entries[i] = source.Entry(b.layout.Dir)
+		entries[i].Arguments = append(entries[i].Arguments, "-o", objectName(i))
 	}
 	data, err := json.Marshal(entries)
 	if err != nil {
@@ -248,10 +246,7 @@ func (b *batch) writeDatabase(name string, sources []*cproject.Source) error {
 func objectName(unit int) string { return fmt.Sprintf("unit%d.o", unit) }
 
 func sourcePath(layout *cproject.Layout, source *cproject.Source) string {
-	if filepath.IsAbs(source.Path) {
-		return source.Path // generated outside the repository
-	}
-	return filepath.Join(layout.Dir, source.Path)
+	return source.Entry(layout.Dir).File
 }
 
 // output returns a path in CodeChecker's report folder.

@@ -8,20 +8,24 @@
 //
 // With cross-translation-unit analysis (CTU) a unit's findings also depend on
 // the units whose functions clang imports. That is covered twice. The unit's
-// key holds all that it could import, judged by names alone (symbols.go,
-// reach.go), which decides whether it is affected. Behind that, a finer key
-// holds what it really imported (reuse.go), which decides whether it must run.
+// key holds all that it could import, judged by names alone (reach.go),
+// which decides whether it is affected. Behind that, a finer key
+// holds the outlines of the unit and of what it really imported (reuse.go),
+// which decides whether it must run.
 package codechecker
 
 import (
 	"context"
+	"path"
 	"slices"
 	"sync"
 	"sync/atomic"
-	"time"
 
 	"github.com/diffgate/diffgate/diffgate"
+	"github.com/diffgate/diffgate/internal/c/cpp"
 	"github.com/diffgate/diffgate/internal/c/cproject"
+	"github.com/diffgate/diffgate/internal/c/defect"
+	"github.com/diffgate/diffgate/internal/c/symbol"
 	"github.com/diffgate/diffgate/internal/cache"
 )
 
@@ -37,18 +41,24 @@ type Options struct {
 	Args []string `yaml:"args,omitempty"`
 }
 
-// New returns the analyzer "codechecker".
-func New(project *cproject.Project, options Options) *diffgate.Analyzer {
-	a := &analyzer{project: project, options: options, started: time.Now()}
+// New returns the analyzer "codechecker". The head supplies the settings, for
+// both sides; if it is nil, that of the first pass does.
+func New(project *cproject.Project, options Options, head *diffgate.Tree) *diffgate.Analyzer {
+	a := &analyzer{project: project, options: options}
 	a.public = &diffgate.Analyzer{
-		Name:         "codechecker",
+		Name:         defect.CodeChecker,
 		Units:        a.units,
 		Tool:         a.identify,
 		Analyze:      a.analyze,
 		Covers:       a.covers,
+		WhyUnread:    project.WhyUnread,
+		IsConfig:     a.isConfig,
 		Describe:     describe,
 		Rules:        listRules,
 		Unrepeatable: options.CTU,
+	}
+	if head != nil {
+		_, _ = a.loadSettings(head) // Units returns the error
 	}
 	return a.public
 }
@@ -57,21 +67,20 @@ type analyzer struct {
 	project *cproject.Project
 	options Options
 	public  *diffgate.Analyzer
-	started time.Time // before the trees were read
 
 	loading     sync.Once
 	settings    atomic.Pointer[settings]
 	settingsErr error
 
-	tools  memo[*toolchain]
-	scans  memo[*symbols] // by source key, shared by the sides
+	tools  cache.Flights[bool, *toolchain]
+	scans  cache.Flights[string, *symbol.Table] // by source key, shared by the sides
 	claims claims
 }
 
 // A job is the Data of a unit.
 type job struct {
 	source *cproject.Source
-	key    string // of the source and the settings, without what CTU imports
+	key    string // of the source's outline and the settings, without what CTU imports
 
 	// With CTU: the units around this one, and those that it could import.
 	graph *linkGraph
@@ -80,14 +89,14 @@ type job struct {
 
 func jobOf(unit *diffgate.Unit) *job { return unit.Data.(*job) }
 
-func (a *analyzer) loadSettings(pass *diffgate.Pass) (*settings, error) {
+func (a *analyzer) loadSettings(head *diffgate.Tree) (*settings, error) {
 	a.loading.Do(func() {
 		var names []string
-		for _, file := range pass.Head.Files() {
+		for _, file := range head.Files() {
 			names = append(names, file.Path)
 		}
 		var s *settings
-		if s, a.settingsErr = readSettings(a.options, repository{pass.Head.Root(), names, pass.Head.Read}); s != nil {
+		if s, a.settingsErr = readSettings(a.options, repository{head.Root(), names, head.Read}); s != nil {
 			a.settings.Store(s)
 			if s.ctu && !a.options.CTU {
 				a.public.Unrepeatable = true // the project's own configuration asks for CTU
@@ -97,13 +106,20 @@ func (a *analyzer) loadSettings(pass *diffgate.Pass) (*settings, error) {
 	return a.settings.Load(), a.settingsErr
 }
 
+func (a *analyzer) isConfig(name string) bool {
+	if s := a.settings.Load(); s != nil {
+		return s.readFiles[name] || s.readsTidy && path.Base(name) == tidyConfig
+	}
+	return name == path.Clean(a.options.Config) || path.Base(name) == tidyConfig
+}
+
 func (a *analyzer) covers(name string) bool {
 	s := a.settings.Load()
 	return cproject.Covers(name) && (s == nil || !s.skips(name))
 }
 
 func (a *analyzer) units(ctx context.Context, pass *diffgate.Pass) ([]*diffgate.Unit, error) {
-	s, err := a.loadSettings(pass)
+	s, err := a.loadSettings(pass.Head)
 	if err != nil {
 		return nil, err
 	}
@@ -118,12 +134,25 @@ func (a *analyzer) units(ctx context.Context, pass *diffgate.Pass) ([]*diffgate.
 		}
 	}
 	var units []*diffgate.Unit
-	for _, source := range side.Sources {
-		if s.skipUnits.skips(s.root, source.Path) {
+	read := func(ctx context.Context, source *cproject.Source) (cpp.Reading, error) {
+		if clang, err := findAnalyzer(clangSA); err == nil {
+			return cproject.ReadingOf(side.ClangView(ctx, clang, source, slices.Concat(assertions(source), s.clangFlags)...))
+		}
+		return side.Compiled(ctx, source)
+	}
+	sources := side.Sources
+	if side.HasDatabase() {
+		sources = slices.Concat(sources, side.Configurations(ctx))
+	}
+	for _, source := range sources {
+		if s.skipUnits.skips(s.root, source.Path) || source.IsAlone() {
 			continue
 		}
-		unit := source.Unit(s.key)
-		j := &job{source: source, key: unit.Key, graph: graphs[source.CXX]}
+		unit := side.Unit(source, s.key, read)
+		j := &job{source: source, key: unit.Key}
+		if !source.Speculative {
+			j.graph = graphs[source.CXX]
+		}
 		key := cache.NewKey("codechecker unit").Add("own", j.key)
 		if j.graph != nil {
 			j.reach = j.graph.reach(source)
@@ -158,11 +187,11 @@ func filesOf(source *cproject.Source, others []*cproject.Source) []string {
 }
 
 func (a *analyzer) toolchain(ctx context.Context, pass *diffgate.Pass) (*toolchain, error) {
-	s, err := a.loadSettings(pass)
+	s, err := a.loadSettings(pass.Head)
 	if err != nil {
 		return nil, err
 	}
-	return a.tools.get("", func() (*toolchain, error) { return findToolchain(ctx, s) })
+	return a.tools.Do(true, func() (*toolchain, error) { return findToolchain(ctx, s) })
 }
 
 func (a *analyzer) identify(ctx context.Context, pass *diffgate.Pass) (string, error) {
@@ -181,14 +210,17 @@ func (a *analyzer) analyze(ctx context.Context, pass *diffgate.Pass, units []*di
 	if err := side.RequireDatabase(); err != nil {
 		return err
 	}
-	r := &runner{pass: pass, side: side, settings: a.settings.Load(), started: a.started}
+	r := &runner{pass: pass, side: side, settings: a.settings.Load()}
 	if r.tools, err = a.toolchain(ctx, pass); err != nil {
 		return err
 	}
-	if !r.settings.ctu || pass.Fresh {
+	if units, err = r.prepare(ctx, units); err != nil {
+		return err
+	}
+	if pass.Fresh {
 		return r.run(ctx, units)
 	}
-	// Where both sides need the same source, the second may be able to reuse the first's result.
+	// Where both sides need the same outline, the second may be able to reuse the first's result.
 	mine, others, release := a.claims.take(units)
 	err = func() error {
 		defer release()
@@ -201,12 +233,4 @@ func (a *analyzer) analyze(ctx context.Context, pass *diffgate.Pass, units []*di
 		return err
 	}
 	return r.run(ctx, r.reuse(ctx, others))
-}
-
-// A memo computes each value once, however many goroutines ask for it.
-type memo[V any] struct{ values sync.Map }
-
-func (m *memo[V]) get(key string, compute func() (V, error)) (V, error) {
-	once, _ := m.values.LoadOrStore(key, sync.OnceValues(compute))
-	return once.(func() (V, error))()
 }

@@ -61,7 +61,7 @@ func (g *gate) tryCheck(ctx context.Context, base string) (*diffgate.Result, err
 	}
 	database, _ := json.Marshal(entries)
 	g.Write(testkit.Files{"compile_commands.json": string(database)})
-	analyzer := New(cproject.New(cproject.Options{}), g.options)
+	analyzer := New(cproject.New(cproject.Options{}), g.options, nil)
 	return diffgate.Check(ctx, diffgate.Options{Dir: g.Dir, Base: base, CacheDir: g.cacheDir, Analyzers: []*diffgate.Analyzer{analyzer}})
 }
 
@@ -176,13 +176,13 @@ func TestFailuresNameTheirUnitAndCause(t *testing.T) {
 	slices.Sort(got)
 	want := []string{
 		"[a/x.c] b/x.c:2 CTU cannot import from b/x.c: use of undeclared identifier 'lost'",
-		"[b/x.c] b/x.c:2 use of undeclared identifier 'lost'",
+		"[b/x.c] b/x.c:2 'lost' undeclared (first use in this function)",
 	}
 	if diff := cmp.Diff(want, got); diff != "" {
 		t.Fatalf("(-want +got):\n%s", diff)
 	}
 	out, err := tool.Command{Args: []string{"sh", "-c", problems[0].Command}, Dir: g.Dir}.Run(t.Context())
-	if err != nil || !strings.Contains(logOf(out), "undeclared identifier 'lost'") {
+	if err != nil || !strings.Contains(logOf(out), "lost") {
 		t.Errorf("%s does not reproduce it: %v\n%s", problems[0].Command, err, logOf(out))
 	}
 }

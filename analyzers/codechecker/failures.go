@@ -137,7 +137,7 @@ func (b *batch) uncollected() map[*cproject.Source]*diffgate.Failure {
 			failure.Command = b.checkCommand(source, clangSA)
 			// An error in the code is the same on every run; a full disk is not.
 			if failure.Line > 0 {
-				failure.Kind = diffgate.FailureParser
+				failure.Kind, failure.Partial = diffgate.FailureParser, true
 			}
 			failures[source] = &failure
 		}
@@ -149,28 +149,27 @@ func (b *batch) uncollected() map[*cproject.Source]*diffgate.Failure {
 // CodeChecker switches them off, and counts the file as analysed.
 var parserChecks = []string{"syntaxError", "unknownMacro", "preprocessorErrorDirective", "internalAstError", "unhandledChar", "internalError", "cppcheckError"}
 
+const storedParserChecks = cache.Table[[]string]("codechecker parser checks")
+
 // enableParserChecks returns the arguments that switch them on again. It must
 // ask which ones CodeChecker knows, since another name is an error.
 func (b *batch) enableParserChecks(ctx context.Context) ([]string, error) {
 	if !slices.Contains(b.settings.analyzers, cppcheck) {
 		return nil, nil
 	}
-	return b.tools.parserChecks.get("", func() (args []string, err error) {
-		key := cache.NewKey("codechecker parser checks").Add("tools", b.tools.identity).String()
-		if data, ok := b.pass.Load(key); ok && json.Unmarshal(data, &args) == nil {
-			return args, nil
-		}
-		var known []string
-		if err := b.tools.query(ctx, &known, "checkers", "--analyzers", cppcheck); err != nil {
-			return nil, err
-		}
-		for _, check := range parserChecks {
-			if name := cppcheck + "-" + check; slices.Contains(known, name) {
-				args = append(args, "--enable="+name)
+	return b.tools.parserChecks.Do(true, func() ([]string, error) {
+		return storedParserChecks.Memo(b.pass, b.tools.identity, func() (args []string, err error) {
+			var known []string
+			if err := b.tools.query(ctx, &known, "checkers", "--analyzers", cppcheck); err != nil {
+				return nil, err
 			}
-		}
-		b.store(key, args)
-		return args, nil
+			for _, check := range parserChecks {
+				if name := cppcheck + "-" + check; slices.Contains(known, name) {
+					args = append(args, "--enable="+name)
+				}
+			}
+			return args, nil
+		})
 	})
 }
 
@@ -187,6 +186,7 @@ func (b *batch) cppcheckFailure(source *cproject.Source, resultFile string) *dif
 		Path:    source.Path,
 		Message: fmt.Sprintf("CodeChecker's cppcheck gave up, and only its other analyzers ran: %s [%s]", b.scrub(match[3]), match[4]),
 		Remedy:  "add --analyzers clangsa clang-tidy to c.codechecker.args, and use the analyzer cppcheck, which tries harder",
+		Partial: len(b.settings.analyzers) > 1,
 	}
 	if name, ok := b.layout.Rel(filepath.Clean(match[1])); ok {
 		failure.Path = name

@@ -2,16 +2,15 @@ package codechecker
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
-	"fmt"
-	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"sync"
 
 	"github.com/diffgate/diffgate/diffgate"
 	"github.com/diffgate/diffgate/internal/c/cproject"
+	"github.com/diffgate/diffgate/internal/c/symbol"
 	"github.com/diffgate/diffgate/internal/cache"
 	"github.com/diffgate/diffgate/internal/tool"
 )
@@ -30,11 +29,11 @@ type linkGraph struct {
 	nodes   []node
 	roots   map[*cproject.Source][]int
 
-	definitions memo[string] // of an opaque graph: see digest
+	definitions cache.Flights[bool, string] // of an opaque graph: see digest
 }
 
 type node struct {
-	*definition
+	*symbol.Definition
 	source *cproject.Source
 	uses   []int
 }
@@ -46,14 +45,14 @@ func (a *analyzer) link(ctx context.Context, pass *diffgate.Pass, side *cproject
 	for _, source := range slices.Concat(side.Sources, side.Foreign) {
 		sources[source.CXX] = append(sources[source.CXX], source)
 	}
-	scanned := make([]*symbols, len(sources[false]))
+	scanned := make([]*symbol.Table, len(sources[false]))
 	// A missing clang or database is reported once a unit needs it.
 	if clang, err := findAnalyzer(clangSA); err == nil && side.RequireDatabase() == nil {
 		var scanning sync.WaitGroup
 		for i, source := range sources[false] {
 			scanning.Go(func() {
 				var err error
-				scanned[i], err = a.scans.get(source.Key, func() (*symbols, error) { return a.scan(ctx, pass, side, clang, source) })
+				scanned[i], err = a.scans.Do(source.Key, func() (*symbol.Table, error) { return a.scan(ctx, pass, side, clang, source) })
 				if err != nil && !source.Guessed {
 					pass.Logf("codechecker: any unit may import any other, because of %s: %v", source.Path, err)
 				}
@@ -63,19 +62,19 @@ func (a *analyzer) link(ctx context.Context, pass *diffgate.Pass, side *cproject
 	}
 	return map[bool]*linkGraph{
 		false: newLinkGraph(sources[false], scanned),
-		true:  newLinkGraph(sources[true], make([]*symbols, len(sources[true]))),
+		true:  newLinkGraph(sources[true], make([]*symbol.Table, len(sources[true]))),
 	}, ctx.Err()
 }
 
-func (a *analyzer) scan(ctx context.Context, pass *diffgate.Pass, side *cproject.Side, clang string, source *cproject.Source) (*symbols, error) {
-	program, err := os.Stat(clang)
+const storedSymbols = cache.Table[symbol.Table]("c symbols")
+
+func (a *analyzer) scan(ctx context.Context, pass *diffgate.Pass, side *cproject.Side, clang string, source *cproject.Source) (*symbol.Table, error) {
+	version, err := a.project.Version(ctx, clang)
 	if err != nil {
 		return nil, err
 	}
-	key := cache.NewKey("codechecker symbols").Add("clang", filepath.Base(clang), fmt.Sprint(program.Size())).Add("source", source.Key).String()
-	found := &symbols{}
-	if data, ok := pass.Load(key); ok && json.Unmarshal(data, found) == nil {
-		return found, nil
+	if found, ok := storedSymbols.Load(pass, version+source.Key); ok {
+		return &found, nil
 	}
 	layout, err := side.Layout(ctx)
 	if err != nil {
@@ -86,7 +85,7 @@ func (a *analyzer) scan(ctx context.Context, pass *diffgate.Pass, side *cproject
 		return nil, err
 	}
 	defer release()
-	args := slices.Concat([]string{clang}, analysisFlags(source), []string{"-E", sourcePath(layout, source)})
+	args := slices.Concat([]string{clang}, analysisFlags(ctx, side, clang, source), []string{"-E", sourcePath(layout, source)})
 	out, err := tool.Command{Args: args, Dir: layout.Dir, Timeout: pass.Timeout}.Run(ctx)
 	if err != nil {
 		return nil, err
@@ -94,22 +93,29 @@ func (a *analyzer) scan(ctx context.Context, pass *diffgate.Pass, side *cproject
 	if out.ExitCode != 0 {
 		return nil, errors.New(layout.FirstError(out.Stderr).Message)
 	}
-	if found, err = scanSymbols(string(out.Stdout)); err != nil {
-		return nil, err
+	found, err := symbol.Scan(string(out.Stdout))
+	if err == nil && !side.WasEdited(source) {
+		storedSymbols.Store(pass, version+source.Key, *found)
 	}
-	if data, err := json.Marshal(found); err == nil && !editedSince(a.started, pass, layout, source.Files) {
-		pass.Store(key, data)
-	}
-	return found, nil
+	return found, err
 }
 
 // analysisFlags make clang see a source as its analyzer does.
-func analysisFlags(source *cproject.Source) []string {
-	return slices.Concat(cproject.ClangFlags(source), []string{"-D__clang_analyzer__", "-w"})
+func analysisFlags(ctx context.Context, side *cproject.Side, clang string, source *cproject.Source) []string {
+	return slices.Concat(side.ClangFlags(ctx, clang, source), assertions(source), []string{"-D__clang_analyzer__", "-w"})
+}
+
+// assertions returns the flag that undoes a -DNDEBUG, which CodeChecker takes
+// out of gcc's commands.
+func assertions(source *cproject.Source) []string {
+	if slices.Contains(source.Flags, "-DNDEBUG") && !strings.Contains(filepath.Base(source.Compiler), "clang") {
+		return []string{"-UNDEBUG"}
+	}
+	return nil
 }
 
 // newLinkGraph takes each source's symbols, or nil where they are unknown.
-func newLinkGraph(sources []*cproject.Source, scanned []*symbols) *linkGraph {
+func newLinkGraph(sources []*cproject.Source, scanned []*symbol.Table) *linkGraph {
 	g := &linkGraph{offers: map[*cproject.Source]bool{}, roots: map[*cproject.Source][]int{}}
 	defined := map[string]bool{}
 	for i, source := range sources {
@@ -128,7 +134,7 @@ func newLinkGraph(sources []*cproject.Source, scanned []*symbols) *linkGraph {
 		// A file that the database lacks is a new part of the program, unless it
 		// repeats a definition: then it is another platform's, and would hide the real one.
 		if source.Guessed && scanned[i] != nil {
-			g.offers[source] = !slices.ContainsFunc(scanned[i].Definitions, func(d definition) bool { return d.Exported && defined[d.Name] })
+			g.offers[source] = !slices.ContainsFunc(scanned[i].Definitions, func(d symbol.Definition) bool { return d.Exported && defined[d.Name] })
 		}
 		if g.offers[source] {
 			g.offered = append(g.offered, source)
@@ -140,7 +146,7 @@ func newLinkGraph(sources []*cproject.Source, scanned []*symbols) *linkGraph {
 	return g
 }
 
-func (g *linkGraph) connect(sources []*cproject.Source, scanned []*symbols) {
+func (g *linkGraph) connect(sources []*cproject.Source, scanned []*symbol.Table) {
 	type localName struct {
 		source *cproject.Source
 		name   string
@@ -152,7 +158,7 @@ func (g *linkGraph) connect(sources []*cproject.Source, scanned []*symbols) {
 		}
 		for j := range scanned[i].Definitions {
 			d, id := &scanned[i].Definitions[j], len(g.nodes)
-			g.nodes = append(g.nodes, node{definition: d, source: source})
+			g.nodes = append(g.nodes, node{Definition: d, source: source})
 			local[localName{source, d.Name}] = append(local[localName{source, d.Name}], id)
 			if d.Exported && g.offers[source] {
 				exported[d.Name] = append(exported[d.Name], id)

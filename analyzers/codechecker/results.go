@@ -10,9 +10,11 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/diffgate/diffgate/diffgate"
 	"github.com/diffgate/diffgate/internal/c/cproject"
+	"github.com/diffgate/diffgate/internal/c/defect"
 	"github.com/diffgate/diffgate/internal/tool"
 )
 
@@ -34,7 +36,7 @@ type metadata struct {
 
 type result struct {
 	outcome  diffgate.Outcome
-	reusable bool     // under the finer key of CTU
+	reusable bool     // under the finer key
 	imports  []string // sorted paths of sources
 }
 
@@ -51,16 +53,14 @@ func (b *batch) results(ctx context.Context) ([]result, error) {
 	for name, source := range run.Sources {
 		resultFiles[source] = append(resultFiles[source], filepath.Base(name))
 	}
-	var reviewing memo[map[reportID]review]
-	reviews := func() (map[reportID]review, error) {
-		return reviewing.get("", func() (map[reportID]review, error) { return b.parse(ctx) })
-	}
+	reviews := sync.OnceValues(func() (map[reportID]review, error) { return b.parse(ctx) })
 	crashes, uncollected, sources := b.crashReports(), b.uncollected(), b.sourcesByRealPath()
 
 	results := make([]result, len(b.units))
 	for i, unit := range b.units {
 		j, r := jobOf(unit), &results[i]
 		path := sourcePath(b.layout, j.source)
+		r.reusable = j.graph == nil
 		var gaveUp *diffgate.Failure
 		for _, analyzer := range slices.Sorted(maps.Keys(run.Analyzers)) {
 			prefix := filepath.Base(path) + "_" + analyzer + "_"
@@ -200,6 +200,7 @@ func (b *batch) findings(source *cproject.Source, resultFile string, reviews fun
 		}
 		report.Severity = severityOf(review.severity)
 		if slices.Contains(b.settings.statuses, review.status) && b.place(source, &report.Finding) {
+			defect.Explain(defect.CodeChecker, &report.Finding)
 			findings = append(findings, report.Finding)
 		}
 	}

@@ -15,6 +15,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/diffgate/diffgate/internal/c/compdb"
 	"github.com/diffgate/diffgate/internal/cache"
 	"github.com/diffgate/diffgate/internal/text/decode"
 	"github.com/diffgate/diffgate/internal/tool"
@@ -43,9 +44,9 @@ type settings struct {
 	skipFindings skipList // what "parse" leaves out on top
 	statuses     []string // the review statuses that count
 	hasTimeout   bool
-	tidyArgs     string   // the entry of copies that holds clang-tidy's arguments
-	tidyConfigs  []string // the head's .clang-tidy files, where clang-tidy reads them
-	readsTidy    bool
+	readsTidy    bool // clang-tidy takes its checks from .clang-tidy files
+	readFiles    map[string]bool
+	clangFlags   []string // the preprocessor's, among those that clang's analyzer is given
 }
 
 // copyDir stands, in arguments and copies, for the folder that holds the copies.
@@ -62,6 +63,7 @@ func readSettings(options Options, repo repository) (*settings, error) {
 		analyzers:  []string{clangSA, clangTidy, cppcheck},
 		statuses:   []string{"confirmed", "unreviewed"},
 		copies:     map[string]string{},
+		readFiles:  map[string]bool{},
 	}
 	var config configFile
 	if options.Config != "" {
@@ -86,14 +88,17 @@ func readSettings(options Options, repo repository) (*settings, error) {
 	if s.ctu && !slices.Contains(s.analyzers, clangSA) {
 		return nil, errors.New("CodeChecker's CTU needs clangsa; add it to --analyzers, or switch ctu off")
 	}
-	if err := s.copyTidyConfigs(); err != nil {
-		return nil, err
-	}
 
 	key := cache.NewKey("codechecker settings").Add("ctu", fmt.Sprint(s.ctu)).Add("analyzers", s.analyzers...).
 		Add("analyze", s.analyze...).Add("parse", s.parse...).Add("statuses", s.statuses...)
 	for _, name := range slices.Sorted(maps.Keys(s.copies)) {
 		key.Add("file", name, s.copies[name])
+	}
+	for _, name := range s.files {
+		if s.readsTidy && path.Base(name) == tidyConfig {
+			data, _ := s.read(name) // clang-tidy says so if it cannot read it
+			key.Add(name, string(data))
+		}
 	}
 	s.key = key.String()
 	return s, nil
@@ -203,8 +208,8 @@ func (s *settings) addAnalyzeFlag(f flag) (err error) {
 	case "--saargs", "--tidyargs", "--cppcheckargs", "--tidy-config", "--review-status-config", "--compiler-info-file":
 		var copied string
 		copied, err = s.copyFile(f.value())
-		if f.values = []string{copied}; f.name == "--tidyargs" {
-			s.tidyArgs = copied
+		if f.values = []string{copied}; f.name == "--saargs" {
+			s.addClangFlags(copied)
 		}
 	case "--analyzer-config":
 		for i := 0; i < len(f.values) && err == nil; i++ {
@@ -220,8 +225,8 @@ func (s *settings) analyzerConfig(setting string) (string, error) {
 	switch analyzer, key, _ := strings.Cut(name, ":"); key {
 	case "cc-verbatim-args-file":
 		copied, err := s.copyFile(value)
-		if analyzer == clangTidy {
-			s.tidyArgs = copied
+		if analyzer == clangSA {
+			s.addClangFlags(copied)
 		}
 		return name + "=" + copied, err
 	case "addons", "libraries", "platform":
@@ -230,6 +235,14 @@ func (s *settings) analyzerConfig(setting string) (string, error) {
 		s.readsTidy = value == "true"
 	}
 	return setting, nil
+}
+
+func (s *settings) addClangFlags(copied string) {
+	for flag := range compdb.Flags(compdb.Split(s.copies[copied])) {
+		if flag.Name == "-D" || flag.Name == "-U" || flag.IsSearchDir() || flag.IsForcedInclude() {
+			s.clangFlags = append(s.clangFlags, flag.Words()...)
+		}
+	}
 }
 
 func (s *settings) addParseFlag(f flag) (err error) {
@@ -256,6 +269,7 @@ func (s *settings) readText(name string) (rel, text string, err error) {
 		return "", "", fmt.Errorf("%s is not a file of the repository; keep it there, so that a change to it is seen", cmp.Or(name, `""`))
 	}
 	rel = path.Clean(filepath.ToSlash(rel))
+	s.readFiles[rel] = true
 	data, err := s.read(rel)
 	if errors.Is(err, fs.ErrNotExist) {
 		err = fmt.Errorf("%s does not exist; paths start at the repository's root", rel)

@@ -15,7 +15,9 @@ import (
 	"sync"
 	"time"
 
+	"github.com/diffgate/diffgate/diffgate"
 	"github.com/diffgate/diffgate/internal/c/cproject"
+	"github.com/diffgate/diffgate/internal/cache"
 	"github.com/diffgate/diffgate/internal/tool"
 )
 
@@ -42,13 +44,13 @@ type toolchain struct {
 	// lies in a skipped file, even if another unit led there.
 	keepsSkippedReports bool
 
-	parserChecks memo[[]string]
+	parserChecks cache.Flights[bool, []string]
 }
 
 func findCodeChecker() (string, error) {
 	program, err := exec.LookPath("CodeChecker")
 	if err != nil {
-		return "", errors.New(`CodeChecker is not on PATH; install it with "pipx install codechecker"`)
+		return "", &diffgate.Failure{Kind: diffgate.FailureMissingTool, Message: "CodeChecker is not on PATH", Remedy: `install it with "pipx install codechecker"`}
 	}
 	return program, nil
 }
@@ -93,7 +95,10 @@ func findToolchain(ctx context.Context, s *settings) (*toolchain, error) {
 	missing := []error{err}
 	for _, name := range s.analyzers {
 		if t.analyzers[name], err = findAnalyzer(name); err != nil {
-			missing = append(missing, fmt.Errorf("CodeChecker's analyzer %s: %w; or leave it out with --analyzers in c.codechecker.args", name, err))
+			missing = append(missing, &diffgate.Failure{
+				Kind: diffgate.FailureMissingTool, Message: fmt.Sprintf("CodeChecker's analyzer %s: %v", name, err),
+				Remedy: "or leave it out with --analyzers in c.codechecker.args",
+			})
 		}
 	}
 	if clang := t.analyzers[clangSA]; s.ctu && clang != "" {

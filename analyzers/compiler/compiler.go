@@ -4,11 +4,14 @@ package compiler
 
 import (
 	"context"
+	"fmt"
 	"os"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/diffgate/diffgate/diffgate"
+	"github.com/diffgate/diffgate/internal/c/cpp"
 	"github.com/diffgate/diffgate/internal/c/cproject"
 	"github.com/diffgate/diffgate/internal/c/defect"
 	"github.com/diffgate/diffgate/internal/cache"
@@ -21,29 +24,50 @@ type Options struct {
 }
 
 type analyzer struct {
-	project *cproject.Project
-	options Options
+	project   *cproject.Project
+	options   Options
+	isDefault bool // nobody asked for it
 }
 
 // New returns the analyzer "compiler".
 func New(project *cproject.Project, options Options) *diffgate.Analyzer {
-	a := &analyzer{project: project, options: options}
-	return &diffgate.Analyzer{
-		Name:     "compiler",
-		Units:    a.units,
-		Tool:     a.tool,
-		Analyze:  a.analyze,
-		Covers:   cproject.Covers,
-		Describe: a.describe,
-	}
+	public := (&analyzer{project: project, options: options}).public()
+	public.Covers, public.WhyUnread = cproject.Covers, project.WhyUnread
+	return public
 }
 
-func (a *analyzer) units(ctx context.Context, pass *diffgate.Pass) ([]*diffgate.Unit, error) {
+// Default returns the analyzer as it runs unasked: on the build's own commands,
+// where there are some and their compiler is at hand.
+func Default(project *cproject.Project) *diffgate.Analyzer {
+	project.Demote(defect.Compiler)
+	return (&analyzer{project: project, isDefault: true}).public()
+}
+
+func (a *analyzer) public() *diffgate.Analyzer {
+	return &diffgate.Analyzer{Name: defect.Compiler, Units: a.units, Tool: a.tool, Analyze: a.analyze, Describe: a.describe}
+}
+
+func (a *analyzer) units(ctx context.Context, pass *diffgate.Pass) (units []*diffgate.Unit, err error) {
 	side, err := a.project.SideWith(ctx, pass, a.options.Args)
 	if err != nil {
 		return nil, err
 	}
-	return side.Units(cache.NewKey("compiler").Add("args", a.options.Args...).String()), nil
+	sources := side.Sources
+	if !a.isDefault && side.HasDatabase() {
+		sources = slices.Concat(sources, side.Configurations(ctx))
+	}
+	settings := cache.NewKey("compiler").Add("args", a.options.Args...).Add(strconv.FormatBool(a.isDefault)).String()
+	read := func(ctx context.Context, source *cproject.Source) (cpp.Reading, error) {
+		return cproject.ReadingOf(side.CompilerView(ctx, source, a.options.Args...))
+	}
+	for _, source := range sources {
+		if !source.IsAlone() && (!a.isDefault || side.KnownCompiler(ctx, source) != nil) {
+			unit := side.Unit(source, settings, read)
+			unit.Speculative = unit.Speculative || a.isDefault && source.Guessed
+			units = append(units, unit)
+		}
+	}
+	return units, nil
 }
 
 func (a *analyzer) tool(ctx context.Context, pass *diffgate.Pass) (string, error) {
@@ -54,7 +78,11 @@ func (a *analyzer) tool(ctx context.Context, pass *diffgate.Pass) (string, error
 	if err := side.RequireDatabase(); err != nil {
 		return "", err
 	}
-	return side.Compilers(ctx)
+	compilers, err := side.Compilers(ctx)
+	if a.isDefault {
+		return compilers, nil // the sources of one that is missing are no units
+	}
+	return compilers, err
 }
 
 func (a *analyzer) analyze(ctx context.Context, pass *diffgate.Pass, units []*diffgate.Unit) error {
@@ -62,31 +90,50 @@ func (a *analyzer) analyze(ctx context.Context, pass *diffgate.Pass, units []*di
 	if err != nil {
 		return err
 	}
+	return pass.Each(ctx, units, func(unit *diffgate.Unit) diffgate.Outcome {
+		source := unit.Data.(*cproject.Source)
+		compiler, err := side.Compiler(ctx, source)
+		if err != nil {
+			return diffgate.Outcome{Failure: diffgate.FailureOf(err)}
+		}
+		var outline *cproject.Outline
+		// Under -w the preprocessor would not tell of a comment that it warns about.
+		if view, err := side.CompilerView(ctx, source, a.options.Args...); err == nil && (len(a.options.Args) == 0 || !slices.Contains(source.Flags, "-w")) {
+			outline = side.Outline(source, view, cproject.DetailOf(slices.Concat(source.Flags, a.options.Args)))
+		}
+		return side.Recall(source, fmt.Sprint(compiler.Identity(), a.options.Args, unit.Speculative), outline, func() diffgate.Outcome {
+			return a.compile(ctx, side, compiler, *source, unit.Speculative)
+		})
+	})
+}
+
+func (a *analyzer) compile(ctx context.Context, side *cproject.Side, compiler *cproject.Compiler, source cproject.Source, isGuess bool) diffgate.Outcome {
 	layout, err := side.Layout(ctx)
 	if err != nil {
-		return err
+		return diffgate.Outcome{Failure: diffgate.FailureOf(err)}
 	}
-	return pass.Each(ctx, units, func(unit *diffgate.Unit) diffgate.Outcome {
-		source := *unit.Data.(*cproject.Source)
-		// A build's -w would leave nothing to compare.
-		source.Flags = slices.DeleteFunc(slices.Concat(source.Flags, a.options.Args), func(flag string) bool {
-			return flag == "-w" && len(a.options.Args) > 0
-		})
-		compiler, err := side.Compiler(ctx, &source)
-		if err != nil {
-			return diffgate.Outcome{Failure: &diffgate.Failure{Kind: diffgate.FailureBroken, Message: err.Error()}}
-		}
-		out, failure := side.Compile(ctx, layout, &source, outputFlags(compiler)...)
-		if failure != nil {
-			return diffgate.Outcome{Failure: source.Failure(*failure)}
-		}
-		return diffgate.Outcome{Findings: findings(parseWarnings(string(out.Stderr)), layout)}
+	// A build's -w would leave nothing to compare.
+	source.Flags = slices.DeleteFunc(slices.Concat(source.Flags, a.options.Args), func(flag string) bool {
+		return flag == "-w" && len(a.options.Args) > 0
 	})
+	out, failure := side.Compile(ctx, layout, &source, outputFlags(compiler)...)
+	if failure != nil {
+		return diffgate.Outcome{Failure: source.Failure(*failure)}
+	}
+	found := findings(parseWarnings(string(out.Stderr)), layout)
+	if i := slices.IndexFunc(found, func(f diffgate.Finding) bool { return f.Rule == "-Wimplicit-function-declaration" }); i >= 0 && isGuess {
+		// The code needs what this system lacks, so its warnings say nothing.
+		return diffgate.Outcome{Failure: &diffgate.Failure{Kind: diffgate.FailureSkipped, Path: source.Path, Message: found[i].Message}}
+	}
+	return diffgate.Outcome{Findings: found}
 }
 
 // outputFlags ask for one line for each diagnostic, and for no file.
 func outputFlags(compiler *cproject.Compiler) []string {
 	flags := []string{"-fdiagnostics-color=never", "-fdiagnostics-show-option", "-fmessage-length=0"}
+	if compiler.IsClang() || compiler.GCCVersion() >= 7 {
+		flags = append(flags, "-fdiagnostics-parseable-fixits")
+	}
 	if compiler.IsClang() {
 		return append(flags, "-fno-caret-diagnostics", "-Wno-unused-command-line-argument", "-fsyntax-only")
 	}

@@ -1,11 +1,16 @@
 package compiler
 
 import (
+	"cmp"
+	"regexp"
 	"slices"
+	"strconv"
 	"strings"
+	"sync"
 
 	"github.com/diffgate/diffgate/diffgate"
 	"github.com/diffgate/diffgate/internal/c/cproject"
+	"github.com/diffgate/diffgate/internal/c/defect"
 )
 
 // A warning is a diagnostic with the lines that belong to it.
@@ -13,13 +18,21 @@ type warning struct {
 	cproject.Diagnostic
 	callers []cproject.Diagnostic // into which gcc inlined or instantiated its code, the closest first
 	notes   []cproject.Diagnostic
+	fixes   []diffgate.Fix // with paths as printed
 }
 
 func parseWarnings(output string) []warning {
 	var warnings []warning
 	var callers []cproject.Diagnostic
+	var said string // by the last diagnostic, until it has a fix
 	for line := range strings.Lines(strings.ToValidUTF8(output, "\uFFFD")) {
+		if edit, ok := parseFixIt(line); ok && len(warnings) > 0 {
+			warnings[len(warnings)-1].addEdit(said, edit)
+			said = ""
+			continue
+		}
 		diagnostic, ok := cproject.ParseDiagnostic(line)
+		said = cmp.Or(diagnostic.Message, said)
 		switch {
 		case !ok:
 			if caller, ok := parseCaller(line); ok {
@@ -34,6 +47,49 @@ func parseWarnings(output string) []warning {
 		}
 	}
 	return warnings
+}
+
+var fixIt = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^fix-it:(".*"):\{(\d{1,9}):(\d{1,9})-(\d{1,9}):(\d{1,9})\}:(".*")\s*$`)
+})
+
+// parseFixIt reads `fix-it:"a.c":{3:5-3:8}:"text"`.
+func parseFixIt(line string) (edit diffgate.Edit, ok bool) {
+	match := fixIt().FindStringSubmatch(line)
+	if match == nil {
+		return edit, false
+	}
+	for i, number := range []*int{&edit.Line, &edit.Column, &edit.EndLine, &edit.EndColumn} {
+		*number, _ = strconv.Atoi(match[2+i])
+	}
+	var pathErr, textErr error
+	edit.Path, pathErr = strconv.Unquote(match[1])
+	edit.Text, textErr = strconv.Unquote(match[6])
+	return edit, pathErr == nil && textErr == nil
+}
+
+// addEdit starts a fix with a message or, without one, continues the last.
+func (w *warning) addEdit(message string, edit diffgate.Edit) {
+	if message != "" || len(w.fixes) == 0 {
+		w.fixes = append(w.fixes, diffgate.Fix{Message: message})
+	}
+	last := &w.fixes[len(w.fixes)-1]
+	last.Edits = append(last.Edits, edit)
+}
+
+// repairs returns the warning's fixes that lie in the tree.
+func (w *warning) repairs(layout *cproject.Layout) (fixes []diffgate.Fix) {
+	for _, fix := range w.fixes {
+		isOwn := true
+		for i := range fix.Edits {
+			path, ok := layout.Rel(fix.Edits[i].Path)
+			fix.Edits[i].Path, isOwn = path, isOwn && ok
+		}
+		if fix.Message, _ = splitFlag(layout.Scrub(fix.Message)); isOwn && !cproject.OnlySilences(fix.Message) {
+			fixes = append(fixes, fix)
+		}
+	}
+	return fixes
 }
 
 // parseCaller reads "inlined from 'f' at a.c:3:5," and "a.cc:3:5:   required from here".
@@ -91,7 +147,9 @@ func findings(warnings []warning, layout *cproject.Layout) []diffgate.Finding {
 		at := places[0]
 		finding := diffgate.Finding{
 			Rule: rule, Severity: diffgate.SeverityWarning, Path: at.Path, Line: at.Line, Column: at.Column, Message: message,
+			Fixes: w.repairs(layout),
 		}
+		defect.Explain(defect.Compiler, &finding)
 		slices.Reverse(w.callers)
 		related := slices.DeleteFunc(w.notes[uses:], isMacroNote)
 		if trace := steps(slices.Concat(w.callers, related, []cproject.Diagnostic{w.Diagnostic})...); len(trace) > 1 || len(trace) == 1 && trace[0].Line != at.Line {

@@ -1,21 +1,62 @@
 package cppcheck
 
 import (
+	"errors"
 	"fmt"
-	"maps"
 	"os"
 	"path"
 	"path/filepath"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/diffgate/diffgate/diffgate"
-	"github.com/diffgate/diffgate/internal/c/compdb"
 	"github.com/diffgate/diffgate/internal/c/cproject"
 	"github.com/diffgate/diffgate/internal/cache"
 	"github.com/diffgate/diffgate/internal/text/decode"
+	"github.com/diffgate/diffgate/internal/text/glob"
 )
+
+// arguments are c.cppcheck.args, sorted by the runs that take them. The options
+// of the preprocessor are in none: they are among each source's flags.
+type arguments struct {
+	written  []string
+	common   []string
+	addons   []string
+	ignored  []string // the paths of -i
+	explores bool     // they ask for more #ifdef configurations than one
+}
+
+func parseArguments(words []string) arguments {
+	args := arguments{written: words}
+	for i := 0; i < len(words); i++ {
+		word := words[i]
+		if slices.Contains([]string{"-i", "-I", "-D", "-U"}, word) && i+1 < len(words) {
+			i++
+			word += words[i]
+		}
+		switch option, _, _ := strings.Cut(word, "="); {
+		case strings.HasPrefix(word, "-i"):
+			args.ignored = append(args.ignored, word[len("-i"):])
+		case strings.HasPrefix(word, "-I"), strings.HasPrefix(word, "-D"), strings.HasPrefix(word, "-U"), option == "--include":
+		case option == "--addon":
+			args.addons = append(args.addons, word)
+		default:
+			args.explores = args.explores || option == "--force" || option == "-f" || option == "--max-configs" && word != "--max-configs=1"
+			args.common = append(args.common, word)
+		}
+	}
+	return args
+}
+
+// ignores reports whether -i leaves a file out. As in cppcheck, the path need
+// not start at the root.
+func (a *arguments) ignores(name string) bool {
+	return slices.ContainsFunc(a.ignored, func(pattern string) bool { return glob.MatchPath("**/"+path.Clean(pattern), name) })
+}
+
+func (a *arguments) has(prefix string) bool {
+	return slices.ContainsFunc(a.common, func(arg string) bool { return strings.HasPrefix(arg, prefix) })
+}
 
 // reserved are the options that would change what is analysed or where the
 // results go, or write into the repository.
@@ -27,24 +68,30 @@ var reserved = []string{
 // fileOptions may name a file of the repository. Those that map to true must.
 var fileOptions = map[string]bool{
 	"--suppressions-list": true, "--suppress-xml": true, "--rule-file": true,
-	"--library": false, "--platform": false,
+	"--library": false, "--platform": false, "--addon": false,
 }
 
-// configFile returns the head's file that an argument names, if it names one.
-func configFile(head *diffgate.Tree, arg string) (file diffgate.File, ok bool, err error) {
+// names reports whether an argument names a file.
+func (a *arguments) names(name string) bool {
+	return slices.ContainsFunc(a.written, func(arg string) bool {
+		option, value, _ := strings.Cut(arg, "=")
+		_, takesFile := fileOptions[option]
+		return takesFile && (path.Clean(value) == name || option == "--library" && path.Clean(value)+".cfg" == name)
+	})
+}
+
+// configFile returns the file that an argument names, if it names one.
+func configFile(tree *diffgate.Tree, arg string) (file diffgate.File, ok bool, err error) {
 	option, value, _ := strings.Cut(arg, "=")
 	if slices.Contains(reserved, option) {
 		return file, false, fmt.Errorf("c.cppcheck.args has %s, but diffgate chooses cppcheck's input and output itself; remove it", option)
-	}
-	if option == "--addon" {
-		return file, false, fmt.Errorf("c.cppcheck.args has %s, which writes dump files among the sources; run it as an analyzer of your own", arg)
 	}
 	required, takesFile := fileOptions[option]
 	if !takesFile || filepath.IsAbs(value) {
 		return file, false, nil
 	}
-	if file, ok = head.Lookup(path.Clean(value)); !ok && option == "--library" {
-		file, ok = head.Lookup(path.Clean(value) + ".cfg")
+	if file, ok = tree.Lookup(path.Clean(value)); !ok && option == "--library" {
+		file, ok = tree.Lookup(path.Clean(value) + ".cfg")
 	}
 	if !ok && required {
 		return file, false, fmt.Errorf("c.cppcheck.args names %s, which the head does not have; paths start at the repository's root", value)
@@ -52,41 +99,43 @@ func configFile(head *diffgate.Tree, arg string) (file diffgate.File, ok bool, e
 	return file, ok, nil
 }
 
-func settingsKey(head *diffgate.Tree, args []string, hasDatabase bool) (string, error) {
-	key := cache.NewKey("cppcheck").Add("args", args...).Add("database", strconv.FormatBool(hasDatabase))
-	for _, arg := range args {
-		file, ok, err := configFile(head, arg)
+// key stands for the arguments and the files that they name.
+func (a *arguments) key(tree *diffgate.Tree) (string, error) {
+	key := cache.NewKey("cppcheck").Add("args", a.written...)
+	for _, arg := range a.written {
+		file, ok, err := configFile(tree, arg)
 		if err != nil {
 			return "", err
 		}
-		if ok {
+		option, value, _ := strings.Cut(arg, "=")
+		if _, takesFile := fileOptions[option]; ok {
 			key.Add(file.Path, file.ID)
-		} else if option, value, _ := strings.Cut(arg, "="); filepath.IsAbs(value) && (fileOptions[option] || option == "--library") {
-			// cppcheck says so if it cannot read the file.
-			data, _ := os.ReadFile(value)
+		} else if takesFile && filepath.IsAbs(value) {
+			data, _ := os.ReadFile(value) // cppcheck says so if it cannot read the file
 			key.Add(option, string(data))
 		}
 	}
 	return key.String(), nil
 }
 
-// withHeadFiles points the arguments at copies of the head's files, made in dir.
-func withHeadFiles(head *diffgate.Tree, args []string, dir string) ([]string, error) {
+// withPlainFiles points arguments at copies of their files, made in dir, in the
+// one encoding that cppcheck reads.
+func withPlainFiles(tree *diffgate.Tree, args []string, dir string) ([]string, error) {
 	args = slices.Clone(args)
 	for i, arg := range args {
-		file, ok, err := configFile(head, arg)
+		file, ok, err := configFile(tree, arg)
 		if err != nil {
 			return nil, err
 		}
 		if !ok {
 			continue
 		}
-		data, err := head.Read(file.Path)
+		data, err := tree.Read(file.Path)
 		if err != nil {
 			return nil, err
 		}
-		name := filepath.Join(dir, strconv.Itoa(i)+"-"+path.Base(file.Path))
-		if err := os.WriteFile(name, []byte(decode.Text(data)), 0o600); err != nil {
+		name := filepath.Join(dir, "settings", file.Path)
+		if err := writeFile(name, decode.Text(data)); err != nil {
 			return nil, err
 		}
 		option, _, _ := strings.Cut(arg, "=")
@@ -95,62 +144,9 @@ func withHeadFiles(head *diffgate.Tree, args []string, dir string) ([]string, er
 	return args, nil
 }
 
-// dialect returns the arguments for a source's language, standard and target.
-// compiler may be nil.
-func dialect(source *cproject.Source, compiler *cproject.Compiler) []string {
-	args := []string{"--language=" + source.Language()}
-	standard := ""
-	for flag := range compdb.Flags(source.Flags) {
-		if name, ok := strings.CutPrefix(flag.Name, "-std="); ok {
-			standard = strings.NewReplacer("gnu++", "c++", "gnu", "c", "90", "89", "98", "03").Replace(name)
-		}
+func writeFile(name, text string) error {
+	if err := errors.Join(os.MkdirAll(filepath.Dir(name), 0o700), os.WriteFile(name, []byte(text), 0o600)); err != nil {
+		return cproject.NoSpace(err)
 	}
-	// Any later standard is cppcheck's default, and old versions reject its name.
-	if slices.Contains([]string{"c89", "c99", "c11", "c++03", "c++11", "c++14", "c++17"}, standard) {
-		args = append(args, "--std="+standard)
-	}
-	if compiler != nil && compiler.Macros["__SIZEOF_POINTER__"] == "4" {
-		args = append(args, "--platform=unix32")
-	}
-	return args
-}
-
-// preprocessorArgs returns the arguments with which cppcheck's own preprocessor
-// sees what the compiler's does, as far as the repository's headers go.
-func preprocessorArgs(source *cproject.Source, compiler *cproject.Compiler, oneConfiguration bool) []string {
-	var args []string
-	for _, dir := range source.SearchDirs() {
-		args = append(args, "-I"+dir)
-	}
-	for _, header := range source.Forced() {
-		args = append(args, "--include="+header)
-	}
-	if !oneConfiguration {
-		return args
-	}
-	// Any -D makes cppcheck check that configuration alone.
-	macros := map[string]string{"__CPPCHECK__": "1"}
-	if compiler != nil {
-		// Without these, all under "#ifdef __linux__" would go unread.
-		for _, name := range source.Reserved() {
-			if value, ok := compiler.Macros[name]; ok {
-				macros[name] = value
-			}
-		}
-	}
-	for flag := range compdb.Flags(source.Flags) {
-		name, value, hasValue := strings.Cut(flag.Value, "=")
-		switch {
-		case flag.Name == "-U":
-			delete(macros, name)
-		case flag.Name == "-D" && hasValue:
-			macros[name] = value
-		case flag.Name == "-D":
-			macros[name] = "1"
-		}
-	}
-	for _, name := range slices.Sorted(maps.Keys(macros)) {
-		args = append(args, "-D"+name+"="+macros[name])
-	}
-	return args
+	return nil
 }

@@ -1,29 +1,31 @@
 // Package cppcheck runs cppcheck on C and C++, with or without a compile database.
 //
+// cppcheck's own preprocessor cannot read some valid code, does not know the
+// system's macros, and does not tell which branches it took. So it is given a
+// text in which #if and #include are resolved already, by the build's compiler
+// or else by package cpp, and the lines that count as analysed are those in
+// that text. Where it gives up, there are further ways in (ways.go).
+//
 // cppcheck exits 0 when it gives up on a file, and at times says nothing at
 // all. So each run also reads a small header with sure defects: a run that does
 // not report those has not analysed its file.
-//
-// Where cppcheck gives up on a file that has a compile command, it tries again
-// on what the compiler makes of that file (preprocess.go).
 package cppcheck
 
 import (
+	"cmp"
 	"context"
 	"fmt"
-	"os"
-	"path/filepath"
 	"slices"
-	"strings"
-	"time"
 
 	"github.com/diffgate/diffgate/diffgate"
+	"github.com/diffgate/diffgate/internal/c/cpp"
 	"github.com/diffgate/diffgate/internal/c/cproject"
+	"github.com/diffgate/diffgate/internal/c/defect"
 )
 
 // Options are the settings under c.cppcheck.
 type Options struct {
-	// Args are added to cppcheck's command line, such as --library=posix.
+	// Args are added to cppcheck's command line, such as --addon=misra.
 	// Files that they name are read from the head, for both sides.
 	Args []string `yaml:"args,omitempty"`
 
@@ -38,42 +40,82 @@ type Options struct {
 type analyzer struct {
 	project *cproject.Project
 	options Options
+	args    arguments
 }
 
 // New returns the analyzer "cppcheck".
 func New(project *cproject.Project, options Options) *diffgate.Analyzer {
-	if options.Program == "" {
-		options.Program = "cppcheck"
-	}
-	a := &analyzer{project: project, options: options}
+	options.Program = cmp.Or(options.Program, "cppcheck")
+	a := &analyzer{project: project, options: options, args: parseArguments(options.Args)}
 	return &diffgate.Analyzer{
-		Name:     "cppcheck",
-		Units:    a.units,
-		Tool:     a.tool,
-		Analyze:  a.analyze,
-		Covers:   cproject.Covers,
-		Describe: a.describe,
-		Rules:    a.rules,
+		Name:      defect.Cppcheck,
+		Units:     a.units,
+		Tool:      a.tool,
+		Analyze:   a.analyze,
+		Covers:    func(name string) bool { return cproject.Covers(name) && !a.args.ignores(name) },
+		WhyUnread: project.WhyUnread,
+		IsConfig:  a.args.names,
+		Describe:  a.describe,
+		Rules:     a.rules,
 	}
 }
 
-func (a *analyzer) units(ctx context.Context, pass *diffgate.Pass) ([]*diffgate.Unit, error) {
+// A job is the Data of a source's unit.
+type job struct {
+	*cproject.Source
+	explores bool // cppcheck also tries the #ifdef configurations that it finds itself
+	isEdited bool // the change edits its functions, so cppcheck must follow every branch
+}
+
+// maxExplored is the size of a source with its headers up to which cppcheck
+// explores its configurations. It reads all of it again for each.
+const maxExplored = 96 << 10
+
+func (a *analyzer) units(ctx context.Context, pass *diffgate.Pass) (units []*diffgate.Unit, err error) {
 	side, err := a.project.SideWith(ctx, pass, a.options.Args)
 	if err != nil {
 		return nil, err
 	}
-	settings, err := settingsKey(pass.Head, a.options.Args, side.HasDatabase())
+	settings, err := a.args.key(pass.Tree)
 	if err != nil {
 		return nil, err
 	}
-	units := side.Units(settings)
-	if a.options.WholeProgram && len(units) > 0 {
+	add := func(sources []*cproject.Source) {
+		for _, source := range sources {
+			if a.args.ignores(source.Path) {
+				continue
+			}
+			j := &job{Source: source, isEdited: side.HasEditedFunctions(source)}
+			j.explores = !source.Speculative && (a.args.explores || !side.HasDatabase() && side.SizeAtHead(source) <= maxExplored)
+			unit := side.Unit(source, fmt.Sprint(settings, side.HasDatabase(), j.explores, j.isEdited), reader(side))
+			unit.Data, units = j, append(units, unit)
+		}
+	}
+	if add(side.Sources); a.options.WholeProgram && len(units) > 0 {
 		units = append(units, wholeProgramUnit(units))
 	}
-	for _, header := range side.Headers {
-		units = append(units, header.Unit(settings))
-	}
+	add(side.Headers)
+	add(side.Configurations(ctx))
 	return units, nil
+}
+
+// reader tells which lines cppcheck is given.
+func reader(side *cproject.Side) cproject.Reader {
+	return func(ctx context.Context, source *cproject.Source) (cpp.Reading, error) {
+		if !side.IsCompiled(ctx, source) {
+			return side.Followed(ctx, source)
+		}
+		return cproject.ReadingOf(side.CompilerView(ctx, source, ownMacro(source)...))
+	}
+}
+
+// ownMacro defines __CPPCHECK__ for a source that asks for it. Any other shares
+// its view with the compiler's.
+func ownMacro(source *cproject.Source) []string {
+	if slices.Contains(source.Reserved(), "__CPPCHECK__") {
+		return []string{"-D__CPPCHECK__=1"}
+	}
+	return nil
 }
 
 func (a *analyzer) tool(ctx context.Context, pass *diffgate.Pass) (string, error) {
@@ -81,7 +123,7 @@ func (a *analyzer) tool(ctx context.Context, pass *diffgate.Pass) (string, error
 	if err != nil {
 		return "", err
 	}
-	version, err := cproject.ToolVersion(ctx, program)
+	version, err := a.project.Version(ctx, program)
 	if err != nil {
 		return "", err
 	}
@@ -96,56 +138,47 @@ func (a *analyzer) tool(ctx context.Context, pass *diffgate.Pass) (string, error
 	return version, nil
 }
 
-// A runner analyses the sources of one side.
-type runner struct {
-	pass    *diffgate.Pass
-	side    *cproject.Side
-	layout  *cproject.Layout
-	program string
-	timeout time.Duration
-	scratch string
-	canary  string   // the header with sure defects
-	args    []string // the user's, with the head's files
-	shown   []string // the user's, as written
-}
-
-const canary = `static int diffgate_canary_a(int n) { return n / 0; }
-static int diffgate_canary_b(void) { int *p = 0; return *p; }
-static void diffgate_canary_c(void) { int a[1]; a[2] = 0; }
-`
-
 func (a *analyzer) analyze(ctx context.Context, pass *diffgate.Pass, units []*diffgate.Unit) error {
-	r := &runner{pass: pass, timeout: pass.Timeout, shown: a.options.Args}
-	var err error
-	if r.program, err = cproject.FindTool(a.options.Program); err != nil {
-		return err
-	}
-	if r.side, err = a.project.SideWith(ctx, pass, a.options.Args); err != nil {
-		return err
-	}
-	if r.layout, err = r.side.Layout(ctx); err != nil {
-		return err
-	}
-	if r.scratch, err = pass.TempDir(); err != nil {
-		return err
-	}
-	r.canary = filepath.Join(r.scratch, canaryName)
-	if err := os.WriteFile(r.canary, []byte(canary), 0o600); err != nil {
-		return fmt.Errorf("%w; free some space or point TMPDIR elsewhere", err)
-	}
-	if r.args, err = withHeadFiles(pass.Head, a.options.Args, r.scratch); err != nil {
+	r, err := a.newRunner(ctx, pass)
+	if err != nil {
 		return err
 	}
 	return pass.Each(ctx, units, func(unit *diffgate.Unit) diffgate.Outcome {
-		source, ok := unit.Data.(*cproject.Source)
+		j, ok := unit.Data.(*job)
 		if !ok {
 			return r.wholeProgram(ctx)
 		}
-		outcome := r.source(ctx, source)
-		outcome.Findings = slices.DeleteFunc(outcome.Findings, func(f diffgate.Finding) bool {
-			// A ctu rule is right on one file too, where it follows a call inside it.
-			return needsWholeProgram(f) && !strings.HasPrefix(f.Rule, "ctu")
-		})
-		return outcome
+		if j.Removed != "" {
+			return failed(&diffgate.Failure{
+				Kind:    diffgate.FailureBroken,
+				Message: "the change removes " + j.Removed + ", which is still included",
+				Remedy:  "remove the #include or restore the header; if the build now generates it, set c.configure or c.build",
+			}).Outcome
+		}
+		if failure := r.side.CompileError(ctx, j.Source); failure != nil {
+			return failed(failure).Outcome
+		}
+		settings := fmt.Sprint(r.identity, r.dialect(ctx, j), j.explores, r.side.Defines(ctx, j.Source))
+		return r.side.Recall(j.Source, settings, r.outline(ctx, j), func() diffgate.Outcome { return r.source(ctx, j) })
 	})
+}
+
+// outline returns the finer key of a source, or nil.
+func (r *runner) outline(ctx context.Context, j *job) *cproject.Outline {
+	isCompiled := r.side.IsCompiled(ctx, j.Source)
+	switch {
+	case len(r.args.addons) > 0 || j.explores && isCompiled:
+		return nil // an addon reads comments and layout
+	case j.explores:
+		return r.side.FollowedOutline(j.Source, nil)
+	case isCompiled:
+		if view, err := r.side.CompilerView(ctx, j.Source, ownMacro(j.Source)...); err == nil {
+			return r.side.Outline(j.Source, view, cpp.Code)
+		}
+	default:
+		if reading, err := r.side.Followed(ctx, j.Source); err == nil {
+			return r.side.FollowedOutline(j.Source, reading)
+		}
+	}
+	return nil
 }

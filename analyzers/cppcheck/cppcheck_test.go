@@ -20,6 +20,8 @@ const (
 	clean  = "int f(int n) { return n; }\n"
 	divide = "int f(int n) { return n / 0; }\n"
 
+	behind = "#include <stdlib.h>\n#define LEVEL 1\n#ifdef _WIN32\n#include <windows.h>\n#include <far.h>\n#endif\n"
+
 	// cppcheck's preprocessor cannot read this valid code.
 	hard = "#define SUM(a, b) ((a) + (b))\nstatic inline int width(void) { return SUM(1,\n#ifdef WIDE\n8\n#else\n4\n#endif\n); }\n"
 )
@@ -67,11 +69,50 @@ func TestNewFindings(t *testing.T) {
 			want: []string{"-dash.c:1 zerodiv", "dir é/a <b>.c:1 zerodiv"},
 		},
 		{
-			name:    "only the build's branches, the compiler's macros among them",
+			name:    "the build's branches, and those that the change edits",
 			base:    files{"a.c": clean},
 			head:    files{"a.c": "#if defined(__GNUC__) && ON\n" + divide + "#endif\n#ifdef OFF\n" + divide + "#endif\n"},
 			command: "gcc -DON",
-			want:    []string{"a.c:2 zerodiv"},
+			want:    []string{"a.c:2 zerodiv", "a.c:5 zerodiv"},
+		},
+		{
+			name:    "a branch that a system header switches on",
+			base:    files{"a.c": "#include <fcntl.h>\n#include <size.h>\n#ifdef O_RDONLY\nint f(int n) { return n / SIZE; }\n#endif\n", "include/size.h": "#define SIZE 4\n"},
+			head:    files{"include/size.h": "#define SIZE 0\n"},
+			command: "gcc",
+			want:    []string{"a.c:4 zerodiv"},
+		},
+		{
+			name:    "a deletion from a branch that a macro switches off, in a header behind another",
+			base:    files{"a.c": behind, "include/far.h": "#if LEVEL > 2\nvoid f(void) {\nchar *p = malloc(1);\nfree(p);\n}\n#endif\n"},
+			head:    files{"include/far.h": "#if LEVEL > 2\nvoid f(void) {\nchar *p = malloc(1);\n}\n#endif\n"},
+			command: "gcc",
+			want:    []string{"include/far.h:4 memleak"},
+		},
+		{
+			name:    "an old defect in a branch of a renamed file",
+			base:    files{"old.c": clean + "#ifdef OFF\nint g(int n) { return n / 0; }\n#endif\n" + strings.Repeat("int same;\n", 9)},
+			head:    files{"old.c": "", "new.c": clean + "#ifdef OFF\nint g(int n) { return n / 0; }\nint fresh;\n#endif\n" + strings.Repeat("int same;\n", 9)},
+			command: "gcc",
+		},
+		{
+			name: "past its own preprocessor, without a compiler's help",
+			base: files{"a.c": hard},
+			head: files{"a.c": hard + divide},
+			want: []string{"a.c:9 zerodiv"},
+		},
+		{
+			name: "past a macro that is nowhere",
+			base: files{"a.c": clean},
+			head: files{"a.c": "#include \"absent.h\"\nint f(int n) {\nEACH(n, list) if (n) n++;\nreturn n / 0;\n}\n"},
+			want: []string{"a.c:4 zerodiv"},
+		},
+		{
+			name:    "MISRA's rules",
+			base:    files{"a.c": clean},
+			head:    files{"a.c": clean + "static const int mode = 017;\n"},
+			options: Options{Args: []string{"--addon=misra", "--suppress=misra-c2012-8.9", "--suppress=misra-c2012-8.4"}},
+			want:    []string{"a.c:2 misra-c2012-7.1"},
 		},
 		{
 			name:    "past its own preprocessor, with suppressions",
@@ -130,7 +171,7 @@ func TestALostFileIsNeverClean(t *testing.T) {
 		{name: "a syntax error", head: "int f(void) { return (1; }\n", want: "Unmatched"},
 		{name: "a suppressed one", head: "int f(void) { return (1; }\n", args: []string{"--suppress=syntaxError"}, want: "gave up"},
 		{name: "an #error", head: "#error never\n" + divide, want: "#error"},
-		{name: "a new limit of the parser", head: hard, want: "SUM"},
+		{name: "an undeclared name", head: "int f(void) { return absent; }\n", command: "gcc", want: "undeclared"},
 		{name: "the compiler's error", head: "int f(void) { return (1; }\n", command: "gcc", want: "expected ')'"},
 		{name: "a missing header", head: "#include \"version.h\"\n", command: "gcc", want: "version.h"},
 		{name: "a wrong argument", head: divide, args: []string{"--nonsense"}, want: "--nonsense"},
@@ -152,10 +193,28 @@ func TestARemovedHeaderBlocks(t *testing.T) {
 	ctest.WantBlocked(t, check(t, repo, Options{}), "removes include/x.h")
 }
 
-func TestAnOldParserLimitIsNamed(t *testing.T) {
-	result := check(t, testkit.NewChange(t, files{"a.c": hard}, files{"a.c": clean + hard}), Options{})
-	if result.Verdict != diffgate.VerdictPass || len(result.Problems) == 0 || !result.Problems[0].Preexisting {
-		t.Errorf("verdict %s with problems %+v", result.Verdict, result.Problems)
+func TestWhatNoConfigurationBuildsIsAGap(t *testing.T) {
+	repo := testkit.NewChange(t, files{"a.c": clean}, files{"a.c": clean + "#if 0\nint never;\n#elif defined A && !defined B\nint rare;\n#endif\n"})
+	result := check(t, repo, Options{})
+	if gaps := result.Coverage.Gaps; result.Verdict != diffgate.VerdictPass || len(gaps) != 1 || gaps[0].Position() != "a.c:3" || !strings.Contains(gaps[0].Reason, "#if 0") {
+		t.Errorf("verdict %s with gaps %+v", result.Verdict, gaps)
+	}
+}
+
+func TestACommentCostsNoAnalysis(t *testing.T) {
+	const code = "int f(int n) {\nint r = 9 / n;\nif (n == 0) return 0;\nreturn r;\n}\n"
+	for _, command := range []string{"", "gcc"} {
+		repo := testkit.NewChange(t, files{"a.c": code}, files{"a.c": "/* One\n\n   two */\n#define SPARE 1\n" + code})
+		if command != "" {
+			ctest.WriteDatabase(t, repo, command, "a.c")
+		}
+		result := check(t, repo, Options{})
+		if len(result.Findings) != 1 || result.Units.Analyzed != 1 {
+			t.Fatalf("%q: findings %+v, units %+v", command, result.Findings, result.Units)
+		}
+		if f := result.Findings[0]; f.State != diffgate.StateExisting || f.Line != 6 || !strings.Contains(f.Message, "line 6") || !f.Possible {
+			t.Errorf("%q: got %+v", command, f)
+		}
 	}
 }
 
@@ -190,7 +249,7 @@ func FuzzParseReports(f *testing.F) {
 func FuzzWithoutSystemHeaders(f *testing.F) {
 	f.Add("# 1 \"a.c\"\nint\n# 1 \"a.c\" 3 4\n a;\n# 999999999 \"a.c\"\nb")
 	f.Fuzz(func(t *testing.T, before string) {
-		text, _ := withoutSystemHeaders(before + "\n# 1 \"/usr/include/x.h\" 1 3\nSYSTEM\n# 7 \"own/last.c\" 2\nOWN\n")
+		text := withoutSystemHeaders(before+"\n# 1 \"/usr/include/x.h\" 1 3\nSYSTEM\n# 7 \"own/last.c\" 2\nOWN\n", filepath.Clean)
 		if !strings.Contains(before, "own/last.c") && !strings.HasSuffix(text, "#line 7 \"own/last.c\"\nOWN\n") || strings.Count(text, "SYSTEM") > strings.Count(before, "SYSTEM") {
 			t.Errorf("got %q", text)
 		}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/diffgate/diffgate/diffgate"
 	"github.com/diffgate/diffgate/internal/c/cproject"
+	"github.com/diffgate/diffgate/internal/c/defect"
 )
 
 // A report is an <error> of cppcheck's XML.
@@ -18,6 +19,8 @@ type report struct {
 	Message   string     `xml:"msg,attr"`
 	Verbose   string     `xml:"verbose,attr"`
 	CWE       string     `xml:"cwe,attr"`
+	Unsure    bool       `xml:"inconclusive,attr"`
+	Symbols   []string   `xml:"symbol"`
 	Locations []location `xml:"location"` // the defect first, then backwards along its path
 }
 
@@ -87,6 +90,24 @@ var failures = []string{
 
 func (r *report) isFailure() bool { return slices.Contains(failures, r.ID) }
 
+// unknownMacro returns the name in "If NAME is a macro then please configure it".
+func (r *report) unknownMacro() string {
+	before, _, ok := strings.Cut(r.Message, " is a macro then")
+	if !ok {
+		return ""
+	}
+	return before[strings.LastIndex(before, " ")+1:]
+}
+
+// isPOSIXAdvice reports whether the report only asks for another function of
+// POSIX, as for readdir_r in place of readdir.
+func (r *report) isPOSIXAdvice() bool {
+	return strings.HasSuffix(r.ID, "Called") && r.Severity == "portability"
+}
+
+// certainAsErrors are the rules that are warnings where cppcheck is not sure.
+var certainAsErrors = []string{"nullPointer", "uninitvar", "zerodiv", "negativeIndex", "arrayIndexOutOfBounds", "bufferAccessOutOfBounds", "shiftTooManyBits"}
+
 func (r *report) failure(layout *cproject.Layout) *diffgate.Failure {
 	// Which configuration meets the error first can differ between the sides.
 	message, _, _ := strings.Cut(layout.Scrub(r.Message), " Configuration: ")
@@ -130,6 +151,11 @@ func (r *report) finding(layout *cproject.Layout) (diffgate.Finding, bool) {
 	finding := diffgate.Finding{
 		Rule: r.ID, Severity: r.severity(), Path: last.Path, Line: last.Line, Column: last.Column, Message: layout.Scrub(r.Message),
 	}
+	finding.Possible = r.Unsure || r.Severity == "warning" && slices.Contains(certainAsErrors, r.ID)
+	if len(r.Symbols) > 0 {
+		finding.Subject = text(r.Symbols[0])
+	}
+	defect.Explain(defect.Cppcheck, &finding)
 	if len(trace) > 1 {
 		for i := range trace {
 			if trace[i].Message == "" && i == len(trace)-1 {

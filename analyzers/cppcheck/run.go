@@ -3,127 +3,174 @@ package cppcheck
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/diffgate/diffgate/diffgate"
+	"github.com/diffgate/diffgate/internal/c/compdb"
 	"github.com/diffgate/diffgate/internal/c/cproject"
 	"github.com/diffgate/diffgate/internal/tool"
 )
 
-const canaryName = "diffgate-canary.h"
+const (
+	canaryName = "diffgate-canary.h"
+	canary     = `static int diffgate_canary_a(int n) { return n / 0; }
+static int diffgate_canary_b(void) { int *p = 0; return *p; }
+static void diffgate_canary_c(void) { int a[1]; a[2] = 0; }
+`
+)
 
 var defaultArgs = []string{"--enable=warning,portability", "--inline-suppr"}
 
-// maxConfigurations bounds the #ifdef configurations of a source that are
-// checked without a database.
-const maxConfigurations = "--max-configs=64"
+// A runner analyses the sources of one side.
+type runner struct {
+	pass    *diffgate.Pass
+	side    *cproject.Side
+	program string
+	args    arguments // the user's, with copies of their files
+	scratch string
+	timeout time.Duration
 
-func (r *runner) source(ctx context.Context, source *cproject.Source) diffgate.Outcome {
-	if source.Removed != "" {
-		return diffgate.Outcome{Failure: &diffgate.Failure{
-			Kind:    diffgate.FailureBroken,
-			Message: "the change removes " + source.Removed + ", which is still included",
-			Remedy:  "remove the #include or restore the header; if the build now generates it, set c.configure or c.build",
-		}}
-	}
-	if !r.side.HasDatabase() {
-		return r.everyConfiguration(ctx, source)
-	}
-	compiler, _ := r.side.Compiler(ctx, source)
-	if compiler != nil && source.Unresolved() && !source.Guessed {
-		// cppcheck passes over a missing header in silence.
-		if _, failure := r.side.Compile(ctx, r.layout, source, "-w", "-E", "-o", os.DevNull); failure != nil {
-			return diffgate.Outcome{Failure: source.Failure(*failure)}
-		}
-	}
-	direct := r.run(ctx, slices.Concat(dialect(source, compiler), preprocessorArgs(source, compiler, true)), source.Operand())
-	if !direct.gaveUp() || compiler == nil {
-		return direct.Outcome
-	}
-	if _, failure := r.side.Compile(ctx, r.layout, source, "-w", "-fsyntax-only"); failure != nil {
-		// A neighbour's flags excuse a missing header, and a header may be a fragment.
-		if source.Guessed && cproject.IsSource(source.Path) && !cproject.IsMissingHeader(failure.Message) {
-			return direct.Outcome
-		}
-		return diffgate.Outcome{Failure: source.Failure(*failure)}
-	}
-	r.pass.Logf("cppcheck cannot parse %s (%s): trying the compiler's output", source.Path, direct.Failure.Message)
-	file, second := r.preprocessed(ctx, source, compiler)
-	_ = os.Remove(file) // early, since it is large; the run removes its folder anyway
-	if second.gaveUp() {
-		return direct.Outcome
-	}
-	return second.Outcome
+	identity       string // of the tool and its settings
+	limitsBranches bool
 }
 
-// everyConfiguration analyses a source whose macros are not known, by letting
-// cppcheck try the branches of its #ifdefs.
-func (r *runner) everyConfiguration(ctx context.Context, source *cproject.Source) diffgate.Outcome {
-	args := slices.Concat(dialect(source, nil), preprocessorArgs(source, nil, false))
-	first := r.run(ctx, args, source.Operand())
-	if !first.truncated || first.Failure != nil && !first.gaveUp() {
-		return first.Outcome
+func (a *analyzer) newRunner(ctx context.Context, pass *diffgate.Pass) (_ *runner, err error) {
+	r := &runner{pass: pass, args: a.args, timeout: pass.Timeout}
+	if r.program, err = cproject.FindTool(a.options.Program); err != nil {
+		return nil, err
 	}
-	// cppcheck stops after 12 configurations, and those of the headers can use
-	// them all up. The source's own get a run to themselves.
-	args = append(args, maxConfigurations)
-	for _, header := range source.Files[1:] {
-		if !strings.HasPrefix(source.Path, header) {
-			args = append(args, "--config-exclude="+header)
-		}
+	if r.side, err = a.project.SideWith(ctx, pass, a.options.Args); err != nil {
+		return nil, err
 	}
-	second := r.run(ctx, args, source.Operand())
-	if second.Failure != nil && !second.gaveUp() {
-		return second.Outcome
+	if r.scratch, err = pass.TempDir(); err != nil {
+		return nil, cproject.NoSpace(err)
 	}
-	// Without the headers' macros no configuration may be valid, which is no loss.
-	if second.analysed {
-		first.Failure = cmp.Or(first.Failure, second.Failure)
-	}
-	for _, finding := range second.Findings {
-		if !slices.ContainsFunc(first.Findings, func(known diffgate.Finding) bool {
-			return known.Line == finding.Line && known.Column == finding.Column && known.Rule == finding.Rule && known.Path == finding.Path
-		}) {
-			first.Findings = append(first.Findings, finding)
-		}
-	}
-	return first.Outcome
+	version, versionErr := a.project.Version(ctx, r.program)
+	settings, settingsErr := a.args.key(pass.Tree)
+	r.identity, r.limitsBranches = version+settings, limitsBranches(version)
+	var commonErr, addonsErr error
+	r.args.common, commonErr = withPlainFiles(pass.Tree, a.args.common, r.scratch)
+	r.args.addons, addonsErr = withPlainFiles(pass.Tree, a.args.addons, r.scratch)
+	return r, cmp.Or(versionErr, settingsErr, commonErr, addonsErr, writeFile(filepath.Join(r.scratch, canaryName), canary))
 }
 
 // A result is what one run of cppcheck gave.
 type result struct {
 	diffgate.Outcome
-	analysed  bool // it reached the checks in some configuration
-	truncated bool // it left out some #ifdef configurations
+	analysed     bool   // it reached the checks in some configuration
+	truncated    bool   // it left out some #ifdef configurations
+	unknownMacro string // at which it gave up
+}
+
+func failed(err error) result {
+	return result{Outcome: diffgate.Outcome{Failure: diffgate.FailureOf(err)}}
 }
 
 func (r result) gaveUp() bool { return r.Failure != nil && r.Failure.Kind == diffgate.FailureParser }
 
-// run runs cppcheck once. The user's arguments follow args, so that they win.
-func (r *runner) run(ctx context.Context, args []string, input string) result {
-	shown := tool.Command{Args: slices.Concat([]string{r.program}, defaultArgs, args, r.shown, []string{input})}
-	out, err := tool.Command{
-		Args: slices.Concat([]string{r.program, "--xml", "--quiet", "--enable=information", "--include=" + r.canary},
-			defaultArgs, args, r.args, []string{input}),
-		Dir:     r.layout.Dir,
-		Timeout: r.timeout,
-	}.Run(ctx)
-	if err != nil {
-		return result{Outcome: diffgate.Outcome{Failure: cproject.RunFailure(shown, err)}}
+// add takes in the findings that another run adds.
+func (r *result) add(findings []diffgate.Finding) {
+	known := r.Findings
+	for _, finding := range findings {
+		if !slices.ContainsFunc(known, func(f diffgate.Finding) bool {
+			return f.Line == finding.Line && f.Column == finding.Column && f.Rule == finding.Rule && f.Path == finding.Path
+		}) {
+			r.Findings = append(r.Findings, finding)
+		}
 	}
+}
+
+// runText runs cppcheck on a text that stands for a source. The text gets the
+// source's path, in a folder of its own: some checks tell a source from a header.
+func (r *runner) runText(ctx context.Context, j *job, text string, args ...string) result {
+	dir, err := os.MkdirTemp(r.scratch, "")
+	if err != nil {
+		return failed(cproject.NoSpace(err))
+	}
+	defer os.RemoveAll(dir) // early, since it is large; the run removes its folder anyway
+	if err := writeFile(filepath.Join(dir, j.Path), text); err != nil {
+		return failed(err)
+	}
+	res := r.runIn(ctx, dir, j, slices.Concat(args, fileSuppressions(text), []string{"--max-configs=1"}))
+	// It takes a comment for a whole file only at the top of its input.
+	res.Findings = slices.DeleteFunc(res.Findings, func(f diffgate.Finding) bool { return f.Rule == "invalidSuppression" })
+	return res
+}
+
+// runFile runs cppcheck on the source itself, with its own preprocessor.
+func (r *runner) runFile(ctx context.Context, j *job, args ...string) result {
+	layout, err := r.side.Layout(ctx)
+	if err != nil {
+		return failed(err)
+	}
+	return r.runIn(ctx, layout.Dir, j, append(includeArgs(j.Source), args...))
+}
+
+func includeArgs(source *cproject.Source) (args []string) {
+	for _, dir := range source.SearchDirs() {
+		args = append(args, "-I"+dir)
+	}
+	for _, header := range source.Forced() {
+		args = append(args, "--include="+header)
+	}
+	return args
+}
+
+// macroArgs returns a source's -D and -U, each as one word.
+func macroArgs(source *cproject.Source) (args []string) {
+	for flag := range compdb.Flags(source.Flags) {
+		if flag.Name == "-D" || flag.Name == "-U" {
+			args = append(args, flag.Name+flag.Value)
+		}
+	}
+	return args
+}
+
+func (r *runner) runIn(ctx context.Context, dir string, j *job, args []string) result {
+	d := r.dialect(ctx, j)
+	args = append(slices.Clone(d.args), args...)
+	if d.platform != "" {
+		file, err := os.CreateTemp(r.scratch, "*.xml")
+		if err == nil {
+			err = errors.Join(file.Close(), writeFile(file.Name(), d.platform))
+		}
+		if err != nil {
+			return failed(cproject.NoSpace(err))
+		}
+		args = append(args, "--platform="+file.Name())
+	}
+	res := r.run(ctx, dir, args, j.Operand())
+	if res.Failure != nil {
+		res.Failure.Command = tool.Quote(slices.Concat(
+			[]string{r.program}, defaultArgs, d.args, includeArgs(j.Source), macroArgs(j.Source), r.args.written, []string{j.Operand()})...)
+	}
+	return res
+}
+
+// run runs cppcheck once. The user's arguments follow args, so that they win.
+func (r *runner) run(ctx context.Context, dir string, args []string, input string) result {
+	own := []string{r.program, "--xml", "--quiet", "--enable=information", "--include=" + filepath.Join(r.scratch, canaryName)}
+	out, err := tool.Command{Args: slices.Concat(own, defaultArgs, args, r.args.common, []string{input}), Dir: dir, Timeout: r.timeout}.Run(ctx)
+	if err != nil {
+		return failed(err)
+	}
+	paths := r.side.PathsIn(dir)
 	reports, err := parseReports(out.Stderr)
 	if out.ExitCode != 0 || err != nil {
-		failure := r.layout.FirstError(slices.Concat(out.Stdout, out.Stderr))
+		failure := paths.FirstError(slices.Concat(out.Stdout, out.Stderr))
 		if strings.HasPrefix(failure.Message, "<?xml") || out.ExitCode == 0 {
 			failure.Message = fmt.Sprintf("cppcheck ended with exit status %d and without a whole report", out.ExitCode)
 		}
-		failure.Command, failure.Remedy = shown.String(), "check c.cppcheck.args and cppcheck's installation"
-		return result{Outcome: diffgate.Outcome{Failure: &failure}}
+		failure.Remedy = "check c.cppcheck.args and cppcheck's installation"
+		return failed(&failure)
 	}
-	res := r.interpret(reports)
+	res := r.interpret(reports, paths)
 	if res.Failure == nil && !res.analysed {
 		res.Failure = &diffgate.Failure{
 			Kind:    diffgate.FailureParser,
@@ -131,7 +178,6 @@ func (r *runner) run(ctx context.Context, args []string, input string) result {
 		}
 	}
 	if res.Failure != nil {
-		res.Failure.Command = shown.String()
 		res.Failure.Remedy = "if the code is valid, name the library that defines its macros in c.cppcheck.args (--library=NAME), or exclude the file"
 		if !r.side.HasDatabase() {
 			res.Failure.Remedy = "if the code is valid, give diffgate a compile database (see `diffgate init`), so that the compiler can preprocess it"
@@ -140,18 +186,20 @@ func (r *runner) run(ctx context.Context, args []string, input string) result {
 	return res
 }
 
-func (r *runner) interpret(reports []report) result {
-	var res result
+func (r *runner) interpret(reports []report, paths *cproject.Layout) (res result) {
 	for _, report := range reports {
 		switch {
 		case len(report.Locations) > 0 && strings.HasSuffix(report.Locations[0].File, canaryName) && !report.isFailure():
 			res.analysed = true
 		case report.ID == "toomanyconfigs":
 			res.truncated = true
-		case report.isFailure():
-			res.Failure = cmp.Or(res.Failure, report.failure(r.layout))
+		case report.ID == "normalCheckLevelMaxBranches" && r.args.has("--check-level"):
+			res.Notices = []string{"cppcheck stopped at its limit of branches in some functions: remove --check-level from c.cppcheck.args to lift it for changed code"}
+		case report.isFailure() && res.Failure == nil:
+			res.Failure, res.unknownMacro = report.failure(paths), report.unknownMacro()
+		case report.isFailure() || report.isPOSIXAdvice() && !r.args.has("--library=posix"):
 		default:
-			if finding, ok := report.finding(r.layout); ok {
+			if finding, ok := report.finding(paths); ok {
 				res.Findings = append(res.Findings, finding)
 			}
 		}

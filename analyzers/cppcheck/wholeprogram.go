@@ -1,7 +1,10 @@
 package cppcheck
 
 import (
+	"cmp"
 	"context"
+	"errors"
+	"math"
 	"os"
 	"path/filepath"
 	"slices"
@@ -9,12 +12,17 @@ import (
 	"time"
 
 	"github.com/diffgate/diffgate/diffgate"
+	"github.com/diffgate/diffgate/internal/c/cproject"
 	"github.com/diffgate/diffgate/internal/cache"
 )
 
 // wholeProgramUnit returns the unit that depends on all the others.
 func wholeProgramUnit(parts []*diffgate.Unit) *diffgate.Unit {
 	unit := &diffgate.Unit{ID: "(whole program)"}
+	// It runs few checks, so it closes no gap.
+	unit.Skips = func(_ context.Context, name string) []diffgate.Gap {
+		return []diffgate.Gap{{Path: name, Line: 1, EndLine: math.MaxInt32, Reason: "only the checks of the whole program read it"}}
+	}
 	key := cache.NewKey("cppcheck whole program")
 	files := map[string]bool{}
 	for _, part := range parts {
@@ -39,42 +47,37 @@ func needsWholeProgram(f diffgate.Finding) bool {
 // wholeProgram runs cppcheck on all sources at once. One that it cannot read is
 // left out, since that source's own unit says so.
 func (r *runner) wholeProgram(ctx context.Context) diffgate.Outcome {
-	var args, inputs []string
+	dir, err := os.MkdirTemp(r.scratch, "")
+	if err != nil {
+		return failed(cproject.NoSpace(err)).Outcome
+	}
+	defer os.RemoveAll(dir)
+	var inputs []string
 	for _, source := range r.side.Sources {
-		compiler, err := r.side.Compiler(ctx, source)
-		if !r.side.HasDatabase() || err != nil {
-			inputs = append(inputs, source.Operand())
-			for _, dir := range source.SearchDirs() {
-				if !slices.Contains(args, "-I"+dir) {
-					args = append(args, "-I"+dir)
-				}
-			}
+		if r.args.ignores(source.Path) || source.ID != source.Path {
 			continue
 		}
-		// Preprocessed, each source keeps its own macros in the one run.
-		file, res := r.preprocessed(ctx, source, compiler)
+		// Resolved, each source keeps its own macros in the one run.
+		text, res := r.enter(ctx, &job{Source: source})
 		if res.Failure != nil && res.Failure.Kind == diffgate.FailureKilled {
 			return res.Outcome
 		}
-		if file != "" {
-			defer os.Remove(file)
-			inputs = append(inputs, file)
+		if res.Failure == nil {
+			inputs, err = append(inputs, source.Operand()), errors.Join(err, writeFile(filepath.Join(dir, source.Path), text))
 		}
 	}
 	if len(inputs) == 0 {
 		return diffgate.Outcome{Failure: &diffgate.Failure{Kind: diffgate.FailureParser, Message: "cppcheck can read none of the sources"}}
 	}
-	list := filepath.Join(r.scratch, "sources.txt")
-	if err := os.WriteFile(list, []byte(strings.Join(inputs, "\n")), 0o600); err != nil {
-		return diffgate.Outcome{Failure: &diffgate.Failure{Kind: diffgate.FailureBroken, Message: err.Error()}}
+	list := dir + ".txt"
+	if err := cmp.Or(err, writeFile(list, strings.Join(inputs, "\n"))); err != nil {
+		return failed(err).Outcome
 	}
 	whole := *r
 	whole.timeout *= time.Duration(len(inputs))
-	res := whole.run(ctx, args, "--file-list="+list)
+	res := whole.run(ctx, dir, nil, "--file-list="+list)
 	if res.gaveUp() && res.analysed {
 		res.Failure = nil
-	} else if res.Failure != nil {
-		res.Failure.Command = ""
 	}
 	res.Findings = slices.DeleteFunc(res.Findings, func(f diffgate.Finding) bool { return !needsWholeProgram(f) })
 	return res.Outcome

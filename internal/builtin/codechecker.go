@@ -2,6 +2,7 @@ package builtin
 
 import (
 	"context"
+	"errors"
 
 	"github.com/diffgate/diffgate/analyzers/codechecker"
 	"github.com/diffgate/diffgate/diffgate"
@@ -14,24 +15,30 @@ var codeCheckerAnalyzer = &Descriptor{
 	Settings:  cSettings[codechecker.Options]("c.codechecker"),
 	IsDefault: func(s *Setup) bool { return s.Sections.Has("c.codechecker") },
 	New: func(s *Setup) *diffgate.Analyzer {
-		options := config.Get[codechecker.Options](s.Sections, "c.codechecker")
-		analyzer := codechecker.New(s.cProject(), options)
-		if analyzer.IsConfig == nil {
-			analyzer.IsConfig = func(name string) bool { return name == options.Config }
-		}
-		return analyzer
+		return codechecker.New(s.cProject(), config.Get[codechecker.Options](s.Sections, "c.codechecker"), s.Head)
 	},
 	// The package clang-tidy brings clang-extdef-mapping, which CTU needs.
 	Programs: func(llvmSuffix string) []string {
 		return []string{"clang" + llvmSuffix, "clang-tidy" + llvmSuffix, "cppcheck"}
 	},
-	Propose: func(p *Proposal) error {
-		if options, found := detectCodeChecker(p); found {
-			return p.Set("c.codechecker", options)
-		}
-		return nil
-	},
+	Propose:  proposeCodeChecker,
 	Diagnose: diagnoseCodeChecker,
+}
+
+func proposeCodeChecker(p *Proposal) error {
+	options, found := detectCodeChecker(p)
+	if !found {
+		return nil
+	}
+	_, _, err := codechecker.Diagnose(p.Context, p.Head.Root(), paths(p.Head.Files()), options)
+	if err == nil && !p.Has("c") && !cproject.HasDatabase(p.Head.Root()) {
+		err = errors.New("there are no compile commands")
+	}
+	if err != nil {
+		p.Notef("The project uses CodeChecker, but it is left out: %v", err)
+		return nil
+	}
+	return p.Set("c.codechecker", options)
 }
 
 func detectCodeChecker(p *Proposal) (_ codechecker.Options, found bool) {

@@ -9,8 +9,11 @@ import (
 var compilerAnalyzer = &Descriptor{
 	Name:      "compiler",
 	Settings:  cSettings[compiler.Options]("c.compiler"),
-	IsDefault: func(s *Setup) bool { return s.Sections.Has("c.compiler") },
+	IsDefault: (*Setup).hasC,
 	New: func(s *Setup) *diffgate.Analyzer {
+		if s.isUnasked("c.compiler") {
+			return compiler.Default(s.cProject())
+		}
 		return compiler.New(s.cProject(), config.Get[compiler.Options](s.Sections, "c.compiler"))
 	},
 	// The build's own compiler is there already, unless a clang was chosen.

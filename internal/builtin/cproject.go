@@ -20,8 +20,19 @@ func cSettings[T any](key string) []config.Section {
 func (s *Setup) cProject() *cproject.Project {
 	if s.project == nil {
 		s.project = cproject.New(config.Get[cproject.Options](s.Sections, "c"))
+		if s.HasVariants {
+			s.project.Fix()
+		}
 	}
 	return s.project
+}
+
+// hasC reports whether the C analyzers that are on by default have work.
+func (s *Setup) hasC() bool { return s.Sections.Has("c") || cproject.Present(s.Files) }
+
+// isUnasked reports whether an analyzer runs only because it is a default.
+func (s *Setup) isUnasked(section string) bool {
+	return s.Head != nil && s.Asked == nil && !s.Sections.Has(section)
 }
 
 // proposeBuild says how to get compile commands.
@@ -29,7 +40,7 @@ func proposeBuild(p *Proposal) error {
 	if !cproject.Present(p.Files) {
 		return nil
 	}
-	if options, _ := cproject.Propose(p.Head.Root()); options != (cproject.Options{}) {
+	if options := cproject.Propose(p.Context, p.Head.Root(), p.Notef); options != (cproject.Options{}) {
 		return p.Set("c", options)
 	}
 	return nil

@@ -92,6 +92,12 @@ func (s *Snapshot) CopyTo(ctx context.Context, dir string) error {
 			return err
 		}
 	}
+	for name := range s.submodules {
+		// One that is not checked out is an empty folder.
+		if !inGitFolder(name) {
+			_ = w.enter(name) // a derived tree may have a file there
+		}
+	}
 	for name, link := range s.links {
 		target, err := s.Read(link)
 		if err != nil {

@@ -158,7 +158,7 @@ func (r *Repo) submodule(ctx context.Context, dir string) *Repo {
 			root, gitDir = r.Root, filepath.Join(r.gitDir, "modules", dir)
 		}
 		if _, err := os.Lstat(gitDir); err == nil && filepath.IsLocal(dir) {
-			sub, _ = open(ctx, root, append(tool.Environ(), "GIT_DIR="+gitDir, "GIT_WORK_TREE="+root))
+			sub, _ = r.access.open(ctx, root, append(tool.Environ(), "GIT_DIR="+gitDir, "GIT_WORK_TREE="+root))
 		}
 		r.submodules[dir] = sub
 	}

@@ -83,3 +83,12 @@ func (d *Dir) replace(name string, create func(*os.Root) error) error {
 	defer root.Close()
 	return layoutError(errors.Join(root.MkdirAll(path.Dir(name), 0o755), root.RemoveAll(name), create(root)))
 }
+
+// AddRepository makes a private copy a git repository of its own, at the commit
+// that its tree is or was made from, for a build that asks git for its version.
+func (d *Dir) AddRepository(ctx context.Context) error {
+	if !d.isPrivate {
+		panic("workspace: a write to a shared folder")
+	}
+	return layoutError(d.tree.snapshot.InitAt(ctx, d.Path, d.tree.commit))
+}

@@ -26,6 +26,7 @@ var valueFlags = slices.Concat(pathFlags, []string{
 var pairFlags = []string{
 	"-target", "-arch", "-Xclang", "-Xpreprocessor", "-Xassembler", "-Xlinker", "-mllvm", "-framework",
 	"-iprefix", "-iwithprefix", "-aux-info", "-dumpdir", "-dumpbase", "-dumpbase-ext", "--serialize-diagnostics",
+	"-index-store-path", "-index-unit-output-path", "-ivfsstatcache", "-ivfsoverlay",
 }
 
 // Flags pairs each option among words with its value.
@@ -95,6 +96,9 @@ func (f Flag) concernsOutput() bool {
 	case "-c", "-S", "-o", "-L", "-l", "-pipe", "-shared", "-static", "-rdynamic", "-v", "--", "--coverage",
 		"-Xlinker", "-Xassembler", "-framework", "-aux-info", "-include-pch", "-Winvalid-pch", "-fsyntax-only":
 		return true
+	case "-fmodules", "-fimplicit-modules", "-fimplicit-module-maps", "-ivfsstatcache", "-ivfsoverlay":
+		// Without its modules clang reads the same headers as text, and writes no cache.
+		return true
 	case "-Xclang":
 		// CMake passes clang's precompiled header this way, word by word.
 		return true
@@ -102,7 +106,8 @@ func (f Flag) concernsOutput() bool {
 	return f.HasPrefix("-M", "-Wl,", "-Wa,", "-Wp,-M", "-dump", "-save-temps", "--serialize-diagnostics",
 		"-fdump-", "-ftest-coverage", "-fprofile-", "-fstack-usage", "-fcallgraph-info", "-ftime-", "-fopt-info",
 		"-fsave-optimization-record", "-flto", "-fdiagnostics-", "-fcolor-diagnostics", "-fmessage-length",
-		"-fdebug-prefix-map", "-ffile-prefix-map", "-fmacro-prefix-map", "-fdeps-", "-fmodule-mapper") ||
+		"-fdebug-prefix-map", "-ffile-prefix-map", "-fmacro-prefix-map", "-fdeps-", "-fmodule-mapper",
+		"-index-", "-fmodules-", "-fmodule-name", "-fmodule-map-file", "-fbuild-session", "-frandom-seed") ||
 		f.HasPrefix("-g") && !f.HasPrefix("-gcc-")
 }
 

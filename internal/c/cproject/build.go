@@ -4,22 +4,20 @@ package cproject
 // that is already built is compiled again, and the base gets its own flags.
 //
 // The result is cached under the tree's recipe: the contents of every file that
-// a build could read, but only the names of sources and headers. An ordinary
-// edit then builds nothing, and both sides share one result. That does not hold
-// where the build step writes a header, which could be made of any file: such
-// a result is kept for its own tree alone.
+// a build could read, but only the names of sources and headers. After an
+// ordinary edit both sides then share one result, and the head is only built
+// on top of it, to see that it still builds (rebuild.go). That does not hold
+// where the build step writes code, which could be made of any file, or where
+// git is run: such a result is kept for its own tree or commit alone.
 
 import (
-	"bytes"
 	"cmp"
 	"context"
-	"encoding/gob"
 	"errors"
 	"fmt"
 	"os"
 	"path"
 	"path/filepath"
-	"runtime"
 	"slices"
 	"strings"
 	"time"
@@ -28,9 +26,12 @@ import (
 	"github.com/diffgate/diffgate/internal/c/compdb"
 	"github.com/diffgate/diffgate/internal/cache"
 	"github.com/diffgate/diffgate/internal/tool"
+	"github.com/diffgate/diffgate/internal/workspace"
 )
 
 const buildTimeout = time.Hour
+
+const storedBuilds = cache.Table[database]("c builds")
 
 // built returns the result of building a tree, from the cache if it is there.
 func (p *Project) built(ctx context.Context, pass *diffgate.Pass, tree *diffgate.Tree) (*database, error) {
@@ -38,125 +39,133 @@ func (p *Project) built(ctx context.Context, pass *diffgate.Pass, tree *diffgate
 	if p.options.Configure == "" {
 		carried = listCarried(tree)
 	}
-	recipe, exact := p.buildKeys(tree, carried)
+	keys := p.buildKeys(ctx, pass, tree, carried)
 
 	p.building.Lock()
 	defer p.building.Unlock()
-	for _, key := range []string{recipe, exact} {
-		data, ok := p.builds[key]
-		if !ok {
-			data, ok = pass.Load(key)
+	if db := cmp.Or(p.loadBuild(pass, keys.commit), p.loadBuild(pass, keys.tree)); db != nil {
+		return db, nil
+	}
+	if err := p.failed[keys.commit]; err != nil {
+		return nil, err
+	}
+	db := p.loadBuild(pass, keys.recipe)
+	if db != nil && (tree != pass.Head || p.options.Build == "") {
+		return db, nil
+	}
+	if db == nil || !p.rebuilds(ctx, pass, keys.recipe) {
+		var err error
+		if db, err = p.build(ctx, pass, tree, carried, keys.recipe); err != nil {
+			p.failed[keys.commit] = err
+			return nil, err
 		}
-		if db := (&database{key: key}); ok && gob.NewDecoder(bytes.NewReader(data)).Decode(db) == nil {
-			return db, nil
-		}
 	}
-	if err := p.failed[exact]; err != nil {
-		return nil, err
+	valid := []string{keys.recipe, keys.tree}
+	if db.AskedGit {
+		valid = []string{keys.commit}
+	} else if db.Volatile {
+		valid = []string{keys.tree}
 	}
-	db, err := p.build(ctx, pass, tree, carried)
-	if err != nil {
-		p.failed[exact] = err
-		return nil, err
+	db.Key = valid[0]
+	for _, key := range valid {
+		p.builds[key] = db
+		storedBuilds.Store(pass, key, *db)
 	}
-	key := recipe
-	if db.Volatile {
-		key = exact
-	}
-	var data bytes.Buffer
-	if err := gob.NewEncoder(&data).Encode(db); err != nil {
-		return nil, err
-	}
-	p.builds[key], db.key = data.Bytes(), key
-	pass.Store(key, data.Bytes())
 	return db, nil
 }
 
-func (p *Project) buildKeys(tree *diffgate.Tree, carried []carriedFile) (recipe, exact string) {
-	key := cache.NewKey("c build").
-		Add("commands", p.options.Configure, p.options.Build, p.options.CompileCommands).
-		Add("system", runtime.GOOS, runtime.GOARCH)
-	for _, name := range []string{"CC", "CXX", "CFLAGS", "CXXFLAGS", "CPPFLAGS", "PKG_CONFIG_PATH", "CMAKE_PREFIX_PATH", "CMAKE_BUILD_TYPE"} {
-		key.Add(name, os.Getenv(name))
-	}
-	// A command can name any other variable.
-	os.Expand(p.options.Configure+" "+p.options.Build, func(name string) string {
-		if name, _, _ = strings.Cut(name, ":"); name != "PWD" {
-			key.Add(name, os.Getenv(name))
+func (p *Project) loadBuild(pass *diffgate.Pass, key string) *database {
+	if p.builds[key] == nil {
+		if db, ok := storedBuilds.Load(pass, key); ok {
+			p.builds[key] = &db
 		}
-		return ""
-	})
-	for _, file := range carried {
-		key.Add("ignored", file.name, fmt.Sprint(file.info.Size(), file.info.ModTime().UnixNano()))
 	}
-	contents := cache.NewKey("c tree")
-	for _, file := range tree.Files() {
-		switch {
-		case isInert(file.Path):
-		case Covers(file.Path) && !file.Link && !strings.Contains(strings.ToLower(path.Base(file.Path)), "version"):
-			key.Add(file.Path)
-		default:
-			key.Add(file.Path, file.ID)
-		}
-		contents.Add(file.Path, file.ID)
-	}
-	return key.String(), contents.Add(key.String()).String()
+	return p.builds[key]
 }
 
-func (p *Project) build(ctx context.Context, pass *diffgate.Pass, tree *diffgate.Tree, carried []carriedFile) (*database, error) {
-	release, err := pass.Acquire(ctx, 1)
-	if err != nil {
-		return nil, err
-	}
-	defer release()
-	dir, err := privateCopy(ctx, pass, tree)
-	if err == nil {
-		defer os.RemoveAll(filepath.Dir(dir))
-		err = prepareCopy(tree, dir, carried)
-	}
-	var recorder *recorder
-	if err == nil {
-		recorder, err = newRecorder(filepath.Dir(dir))
-	}
-	if err != nil {
-		return nil, fmt.Errorf("cannot copy the tree to build it: %w; free some space or point TMPDIR elsewhere", err)
-	}
-	layout := &Layout{Dir: dir, tree: tree}
-	before := stamps(dir)
-	if _, err := runStep(ctx, pass, layout, "c.configure", p.options.Configure, recorder.env); err != nil {
-		return nil, err
-	}
-	configured := stamps(dir)
-	if err := recorder.forget(); err != nil {
-		return nil, err
-	}
-	log, err := runStep(ctx, pass, layout, "c.build", p.options.Build, recorder.env)
-	if err != nil {
-		return nil, err
-	}
-	after := stamps(dir)
-
-	db := &database{Built: true}
-	if db.Commands, err = p.commandsOfBuild(dir, before, after, recorder, log); err != nil {
-		return nil, err
-	}
-	return db, db.keepGenerated(layout, configured, after, p.includedNames(tree))
+// A build is a private copy in which the project's commands run.
+type build struct {
+	*workspace.Dir
+	pass     *diffgate.Pass
+	tree     *diffgate.Tree
+	recorder *recorder
+	release  func()
 }
 
-func runStep(ctx context.Context, pass *diffgate.Pass, layout *Layout, setting, script string, env []string) (log string, err error) {
+func startBuild(ctx context.Context, pass *diffgate.Pass, tree *diffgate.Tree, carried []carriedFile) (_ *build, err error) {
+	b := &build{pass: pass, tree: tree}
+	if b.Dir, err = workspace.Private(ctx, tree); err != nil {
+		return nil, err
+	}
+	if err = prepareCopy(tree, b.Path, carried); err == nil {
+		b.recorder, err = newRecorder(filepath.Dir(b.Path))
+	}
+	if err != nil {
+		return nil, NoSpace(fmt.Errorf("cannot copy the tree to build it: %w", err))
+	}
+	if err := b.AddRepository(ctx); err != nil {
+		return nil, err
+	}
+	b.release, err = pass.Acquire(ctx, 1)
+	return b, err
+}
+
+func (b *build) end() {
+	b.release()
+	_ = os.RemoveAll(filepath.Dir(b.Path)) // early, since it is large; the run removes it anyway
+}
+
+func (p *Project) build(ctx context.Context, pass *diffgate.Pass, tree *diffgate.Tree, carried []carriedFile, recipe string) (*database, error) {
+	b, err := startBuild(ctx, pass, tree, carried)
+	if err != nil {
+		return nil, err
+	}
+	defer b.end()
+	before, started := stamps(b.Path), time.Now()
+	if _, err := b.run(ctx, "c.configure", p.options.Configure); err != nil {
+		return nil, err
+	}
+	configured := stamps(b.Path)
+	if err := b.recorder.forget(); err != nil {
+		return nil, NoSpace(err)
+	}
+	log, err := b.run(ctx, "c.build", p.options.Build)
+	if err != nil {
+		return nil, err
+	}
+	after := stamps(b.Path)
+
+	db := &database{Built: true, AskedGit: b.recorder.sawGit()}
+	if db.Commands, err = p.commandsOfBuild(b.Path, before, after, b.recorder, log); err != nil {
+		return nil, err
+	}
+	if err := db.keepGenerated(b, configured, after, p.includedNames(tree)); err != nil {
+		return nil, err
+	}
+	if p.options.Build != "" && !db.Volatile && !db.AskedGit {
+		b.keepProducts(recipe, products{Started: started})
+	}
+	return db, nil
+}
+
+// run runs the command of a setting, and returns what it printed.
+func (b *build) run(ctx context.Context, setting, script string) (log string, err error) {
 	if script == "" {
 		return "", nil
 	}
-	pass.Logf("running %s in a copy of the tree: %s", setting, script)
-	out, err := tool.Command{Args: []string{"sh", "-ec", script}, Dir: layout.Dir, Env: env, Timeout: buildTimeout}.Run(ctx)
+	b.pass.Logf("running %s in a copy of the tree: %s", setting, script)
+	out, err := tool.Command{Args: []string{"sh", "-ec", script}, Dir: b.Path, Env: b.recorder.env, Timeout: buildTimeout}.Run(ctx)
 	if err != nil {
 		return "", fmt.Errorf("%s (`%s`): %w", setting, script, err)
 	}
 	if out.ExitCode != 0 {
 		output := slices.Concat(out.Stderr, out.Stdout)
-		pass.Logf("%s", output)
-		return "", fmt.Errorf("%s (`%s`) failed with exit status %d: %s; it must work in a fresh clone (--verbose shows its output)",
-			setting, script, out.ExitCode, layout.Scrub(firstBuildError(string(output))))
+		b.pass.Logf("%s", output)
+		return "", &diffgate.Failure{
+			Kind:    diffgate.FailureBroken,
+			Message: fmt.Sprintf("%s (`%s`) failed with exit status %d: %s", setting, script, out.ExitCode, b.Scrub(firstBuildError(string(output)))),
+			Remedy:  "it must work in a fresh clone (--verbose shows its output)",
+		}
 	}
 	return string(out.Stdout), nil
 }
@@ -164,7 +173,7 @@ func runStep(ctx context.Context, pass *diffgate.Pass, layout *Layout, setting, 
 // firstBuildError picks the line of a build's output that says what went wrong.
 func firstBuildError(output string) string {
 	lines := strings.Split(strings.TrimSpace(strings.ToValidUTF8(output, "\uFFFD")), "\n")
-	for _, sign := range []string{"error: ", "ERROR: ", "CMake Error", "undefined reference", ": not found", "*** "} {
+	for _, sign := range []string{"undefined reference", "error: ", "ERROR: ", "CMake Error", ": not found", "*** "} {
 		if i := slices.IndexFunc(lines, func(line string) bool { return strings.Contains(line, sign) }); i >= 0 {
 			// CMake puts the place on one line and the reason on the next.
 			if strings.HasSuffix(lines[i], ":") && i+1 < len(lines) {

@@ -2,6 +2,7 @@ package cproject_test
 
 import (
 	"context"
+	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -52,8 +53,52 @@ func TestRecordsABuiltTree(t *testing.T) {
 		t.Errorf("the repository changed from %q to %q", status, now)
 	}
 	repo.Commit(files{"b.c": "char b;\n"})
-	if look(t, repo, cproject.Options{Build: build}, cacheDir); builds() != 1 {
-		t.Errorf("%d builds for two edits of a source, want 1", builds())
+	if look(t, repo, cproject.Options{Build: build}, cacheDir); builds() != 2 {
+		t.Errorf("%d builds for two edits of a source, want one of each head", builds())
+	}
+}
+
+func TestTheHeadIsBuiltOnTheLastResult(t *testing.T) {
+	log := filepath.Join(t.TempDir(), "log")
+	repo := makeProject(t, files{"b.c": "long b;\n"})
+	configure, configured := counted(t, "true")
+	options, cacheDir := cproject.Options{Configure: configure, Build: "make >" + tool.Quote(log)}, t.TempDir()
+	look(t, repo, options, cacheDir).want(t, "b.c")
+
+	repo.Commit(files{"b.c": "char b;\n"})
+	look(t, repo, options, cacheDir).want(t, "b.c")
+	if ran, _ := os.ReadFile(log); configured() != 1 || !strings.Contains(string(ran), "b.c") || strings.Contains(string(ran), "a.c") {
+		t.Errorf("configured %d times; the second build ran:\n%s", configured(), ran)
+	}
+
+	repo.Commit(files{"b.c": "int absent(void);\nint b(void) { return absent(); }\n"})
+	ctest.WantBlocked(t, look(t, repo, options, cacheDir).Result, "absent")
+}
+
+func TestABuildFollowsItsEnvironmentAndScripts(t *testing.T) {
+	testkit.Need(t, "gcc")
+	repo := testkit.NewChange(t, files{".ci/compile": "gcc -DSIZE=$SHELVES -c a.c\n", "a.c": "int a;\n"}, files{"a.c": "long a;\n"})
+	options, cacheDir := cproject.Options{Build: "sh .ci/compile"}, t.TempDir()
+	for _, size := range []string{"1", "2"} {
+		t.Setenv("SHELVES", size)
+		if got := look(t, repo, options, cacheDir).flags(diffgate.SideBase, "a.c"); got != "-DSIZE="+size {
+			t.Errorf("with %s shelves the flags are %s", size, got)
+		}
+	}
+	repo.Commit(files{".ci/compile": "gcc -DOTHER -c a.c\n"})
+	if got := look(t, repo, options, cacheDir).flags(diffgate.SideHead, "a.c"); got != "-DOTHER" {
+		t.Errorf("after an edit to the script the flags are %s", got)
+	}
+}
+
+func TestEachBuildSeesItsOwnCommit(t *testing.T) {
+	testkit.Need(t, "gcc")
+	repo := testkit.NewChange(t, files{"a.c": "int a;\n"}, files{"a.c": "long a;\n"})
+	repo.Git("tag", "v1", "main")
+	v := look(t, repo, cproject.Options{Build: "gcc -DV=$(git describe --tags --dirty) -c a.c"}, t.TempDir())
+	base, head := v.flags(diffgate.SideBase, "a.c"), v.flags(diffgate.SideHead, "a.c")
+	if base != "-DV=v1" || head != "-DV="+repo.Git("describe", "--tags") {
+		t.Errorf("the base has %s and the head %s", base, head)
 	}
 }
 
@@ -112,18 +157,20 @@ func TestProposalForCMakeWorks(t *testing.T) {
 	repo := testkit.NewChange(t,
 		files{"CMakeLists.txt": lists, "size.h.in": "#define SIZE @SIZE@\n", "a.c": "#include <size.h>\n", "b.c": "int b;\n"},
 		files{"CMakeLists.txt": strings.Replace(lists, "SIZE 4", "SIZE 2", 1)})
-	options, system := cproject.Propose(repo.Dir)
-	if system != "CMake" || options.Build != "" {
-		t.Errorf("proposed %+v for %q", options, system)
+	options := cproject.Propose(t.Context(), repo.Dir, t.Logf)
+	if !strings.HasPrefix(options.Configure, "cmake") || options.Build != "" {
+		t.Errorf("proposed %+v", options)
 	}
 	look(t, repo, options, t.TempDir()).want(t, "a.c")
 }
 
-func TestProposalKeepsConfigureArguments(t *testing.T) {
+func TestAProposalThatFailsIsLeftOut(t *testing.T) {
 	repo := testkit.NewRepo(t)
-	repo.Write(files{"configure.ac": "AC_INIT", "config.status": `ac_cs_config='--enable-x '\''CFLAGS=-O2 -g'\'''` + "\n"})
-	if got, _ := cproject.Propose(repo.Dir); got.Configure != "autoreconf -fi && ./configure --enable-x 'CFLAGS=-O2 -g'" {
-		t.Errorf("got %+v", got)
+	repo.Commit(files{"a.c": "int a;", "configure.ac": "broken(", "config.status": `ac_cs_config='--enable-x '\''CFLAGS=-O2 -g'\'''` + "\n"})
+	var notes strings.Builder
+	got := cproject.Propose(t.Context(), repo.Dir, func(format string, args ...any) { fmt.Fprintf(&notes, format, args...) })
+	if got != (cproject.Options{}) || !strings.Contains(notes.String(), "autoreconf -fi && ./configure --enable-x 'CFLAGS=-O2 -g'") {
+		t.Errorf("got %+v after %s", got, &notes)
 	}
 }
 

@@ -102,27 +102,32 @@ func isCopyOf(root *os.Root, name, original string) bool {
 // carry copies an ignored file. A configured build names its tree by an
 // absolute path, which must lead to the copy.
 func carry(root *os.Root, from string, file carriedFile) error {
-	original := filepath.Join(from, file.name)
-	if file.info.Mode()&fs.ModeSymlink != 0 {
-		target, err := os.Readlink(original)
-		if rest, ok := strings.CutPrefix(target, from+"/"); ok {
-			target = filepath.Join(root.Name(), rest)
-		}
-		return errors.Join(err, root.MkdirAll(path.Dir(file.name), 0o755), root.Symlink(target, file.name))
-	}
-	if !file.info.Mode().IsRegular() {
-		return nil
-	}
-	data, err := os.ReadFile(original)
-	if err != nil {
+	data, mode, err := readEntry(filepath.Join(from, file.name))
+	if errors.Is(err, fs.ErrInvalid) {
+		return nil // a socket or the like
+	} else if err != nil {
 		return err
 	}
-	if !bytes.Contains(data, []byte{0}) {
-		data = replaceFolder(data, from, root.Name())
+	return writeEntry(root, file.name, replaceInText(data, from, root.Name()), mode, file.info.ModTime())
+}
+
+// writeEntry writes a file or a link, and never through a link of that name.
+func writeEntry(root *os.Root, name string, data []byte, mode fs.FileMode, stamp time.Time) error {
+	if err := errors.Join(root.MkdirAll(path.Dir(name), 0o755), root.RemoveAll(name)); err != nil {
+		return err
 	}
-	return errors.Join(
-		replace(root, file.name, data, file.info.Mode().Perm()|0o600),
-		root.Chtimes(file.name, file.info.ModTime(), file.info.ModTime()))
+	if mode&fs.ModeSymlink != 0 {
+		return root.Symlink(string(data), name)
+	}
+	return errors.Join(root.WriteFile(name, data, mode.Perm()|0o600), root.Chtimes(name, stamp, stamp))
+}
+
+// replaceInText is like replaceFolder, but leaves a binary file as it is.
+func replaceInText(data []byte, old, replacement string) []byte {
+	if bytes.Contains(data, []byte{0}) {
+		return data
+	}
+	return replaceFolder(data, old, replacement)
 }
 
 // replaceFolder replaces a folder's absolute path where it is not part of another's.
@@ -150,6 +155,9 @@ func replaceFolder(text []byte, old, replacement string) []byte {
 func stamps(dir string) map[string]time.Time {
 	times := map[string]time.Time{}
 	_ = fs.WalkDir(os.DirFS(dir), ".", func(name string, entry fs.DirEntry, err error) error {
+		if name == ".git" {
+			return fs.SkipDir
+		}
 		if err == nil && !entry.IsDir() {
 			if info, err := entry.Info(); err == nil {
 				times[name] = info.ModTime()
@@ -161,24 +169,24 @@ func stamps(dir string) map[string]time.Time {
 }
 
 // keepGenerated keeps the files that a build left and that code could include.
-func (db *database) keepGenerated(built *Layout, configured, after map[string]time.Time, included map[string]bool) error {
+func (db *database) keepGenerated(built *build, configured, after map[string]time.Time, included map[string]bool) error {
 	db.Generated = map[string][]byte{}
 	total := 0
 	for name, stamp := range after {
-		file := filepath.Join(built.Dir, name)
+		file := filepath.Join(built.Path, name)
 		if entry, ok := built.tree.Lookup(name); ok && !entry.Ignored || strings.Contains(name, "/CompilerId") {
 			continue
 		}
 		if !isIncludable(name) && !included[path.Base(name)] && !isLinkToFolder(file) {
 			continue
 		}
-		for name, data := range readGenerated(built.Dir, name) {
+		for name, data := range readGenerated(built.Path, name) {
 			if total += len(data); total > maxGeneratedSize {
 				return fmt.Errorf("the build generates more than %d MiB of sources; build it yourself and set only c.compile-commands", maxGeneratedSize>>20)
 			}
-			db.Generated[name] = replaceFolder(data, built.Dir, rootMark)
+			db.Generated[name] = replaceFolder(data, built.Path, rootMark)
 		}
-		if !stamp.Equal(configured[name]) && (isHeader(name) || included[path.Base(name)]) {
+		if !stamp.Equal(configured[name]) && (Covers(name) || included[path.Base(name)]) {
 			db.Volatile = true
 		}
 		// A link's target is not in the recipe, and may be any header.
@@ -216,7 +224,7 @@ func readGenerated(dir, name string) map[string][]byte {
 
 // copiesHeader reports whether a generated file has the name of one of the
 // tree's headers, as when configuring gathers those in one folder.
-func (db *database) copiesHeader(built *Layout) bool {
+func (db *database) copiesHeader(built *build) bool {
 	names := map[string]bool{}
 	for name := range db.Generated {
 		names[path.Base(name)] = true

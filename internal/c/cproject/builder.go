@@ -1,6 +1,7 @@
 package cproject
 
 import (
+	"context"
 	"fmt"
 	"path"
 	"path/filepath"
@@ -11,12 +12,12 @@ import (
 	"github.com/diffgate/diffgate/diffgate"
 	"github.com/diffgate/diffgate/internal/c/compdb"
 	"github.com/diffgate/diffgate/internal/cache"
+	"github.com/diffgate/diffgate/internal/text/sets"
 )
 
 // A builder lists the sources of a side.
 type builder struct {
 	*Side
-	extra      []string        // flags for every source
 	included   map[string]bool // by some source
 	otherSides []bool          // for each command: only the other side has its file
 
@@ -25,35 +26,37 @@ type builder struct {
 	searches   map[string]*search
 	knownLeads map[leadKey][]lead
 	byBase     map[string][]string
-	cgoDirs    map[string]bool
+	systems    map[*search]*systemHeaders
 	digests    []byte // of the source under way
+
+	compilerErr error // why the first compiler that does not answer does not
 }
 
-func newSide(project *Project, pass *diffgate.Pass, db *database, extra []string, like *Side) (*Side, error) {
+func newSide(ctx context.Context, project *Project, pass *diffgate.Pass, db *database, extra []string, like *Side) (*Side, error) {
 	if db == nil {
 		db = &database{}
 	}
-	side := &Side{project: project, pass: pass, db: db}
+	side := &Side{project: project, pass: pass, db: db, extra: extra, aliases: map[string]string{}}
 	side.files = &files{tree: pass.Tree, db: db, scans: &project.scans, known: map[string]*file{}, seen: map[*file]bool{}}
 	b := &builder{
-		Side: side, extra: extra, included: map[string]bool{}, flagSets: map[string]*flagSet{},
-		searches: map[string]*search{}, knownLeads: map[leadKey][]lead{}, cgoDirs: map[string]bool{},
+		Side: side, included: map[string]bool{}, flagSets: map[string]*flagSet{},
+		searches: map[string]*search{}, knownLeads: map[leadKey][]lead{}, systems: map[*search]*systemHeaders{},
 	}
 	b.drawOn(like)
-	b.addListed()
-	b.addUnlisted()
-	b.addHeaders()
+	b.addListed(ctx)
+	b.addUnlisted(ctx)
+	b.addHeaders(ctx)
 	if err := side.files.err; err != nil {
 		return nil, fmt.Errorf("cannot read the C sources: %w", err)
 	}
 	slices.SortFunc(side.Sources, func(a, b *Source) int { return strings.Compare(a.ID, b.ID) })
 	b.markRemovedHeaders()
-	b.noticeAnchors()
+	b.notice()
 	return side, nil
 }
 
 // addListed adds the database's sources that this side has.
-func (b *builder) addListed() {
+func (b *builder) addListed(ctx context.Context) {
 	repeats := map[string]int{}
 	b.otherSides = make([]bool, len(b.db.Commands))
 	for i, command := range b.db.Commands {
@@ -64,24 +67,57 @@ func (b *builder) addListed() {
 		}
 		source := b.reuse(command)
 		if source == nil {
-			source = b.source(file, command)
+			source = b.source(ctx, file, command)
 		}
 		if repeats[command.Path]++; repeats[command.Path] > 1 {
 			source.ID += "#" + strconv.Itoa(repeats[command.Path])
 		}
-		if file.path != "" && !file.ignored && b.pass.Tree.HoldsUnits(file.path) {
+		isOwn := file.path != "" && !file.ignored
+		if isOwn && b.pass.Tree.HoldsUnits(file.path) || !isOwn && b.holdsOwnCode(source) {
 			b.Sources = append(b.Sources, source)
 			b.cover(source)
 		} else {
 			b.Foreign = append(b.Foreign, source)
-			b.addUnified(source, command)
+			b.addUnified(ctx, source, command)
 		}
 	}
 }
 
-// addUnified adds the sources that a generated one includes, as in a unity
-// build. Each can be compiled alone with the same command.
-func (b *builder) addUnified(unity *Source, command compdb.Command) {
+// holdsOwnCode reports whether a generated source is the only way to some of
+// the project's code: a parser whose #line leads to its grammar, or an
+// amalgamation of sources that need each other.
+func (b *builder) holdsOwnCode(source *Source) bool {
+	isUnity := strings.Contains(source.Path, "/Unity/unity_") || strings.Contains(path.Base(source.Path), "-unity")
+	if isUnity || filepath.IsAbs(source.Path) {
+		return false
+	}
+	return len(b.origins(source.closure.files[0])) > 0 || slices.ContainsFunc(source.closure.files[:source.closure.certain], func(f *file) bool {
+		return f.path != "" && !f.ignored && IsSource(f.path) && b.pass.Tree.HoldsUnits(f.path)
+	})
+}
+
+// origins lists the project's files that a generated source's #line marks name.
+func (b *builder) origins(generated *file) (paths []string) {
+	if generated.path != "" && !generated.ignored {
+		return nil
+	}
+	for _, name := range generated.scan.Origins {
+		anchored, _ := b.files.anchored(name)
+		// The name is as the generator was given it, in a folder that is not known.
+		for _, candidate := range []string{anchored, path.Clean(name), path.Join(dirOf(generated.name), name), strings.TrimLeft(name, "./")} {
+			if origin, ok := b.pass.Tree.Lookup(candidate); ok && !origin.Ignored && b.pass.Tree.HoldsUnits(origin.Path) {
+				paths = append(paths, origin.Path)
+				b.aliases[path.Clean(name)] = origin.Path
+				break
+			}
+		}
+	}
+	return sets.Sorted(paths)
+}
+
+// addUnified adds the sources that one of a build system's unity files
+// includes. Each can be compiled alone with the same command.
+func (b *builder) addUnified(ctx context.Context, unity *Source, command compdb.Command) {
 	for _, include := range unity.closure.files[0].scan.Includes {
 		name, ok := b.files.anchored(include.Name)
 		if !ok || !IsSource(name) || b.included[name] || !b.pass.Tree.HoldsUnits(name) {
@@ -89,7 +125,7 @@ func (b *builder) addUnified(unity *Source, command compdb.Command) {
 		}
 		if file := b.files.find(name); file != nil && file.path != "" && !file.ignored {
 			command.Path = name
-			source := b.source(file, command)
+			source := b.source(ctx, file, command)
 			b.Sources = append(b.Sources, source)
 			b.cover(source)
 		}
@@ -98,29 +134,29 @@ func (b *builder) addUnified(unity *Source, command compdb.Command) {
 
 // addUnlisted adds the sources that are not in the database and that no other
 // source includes.
-func (b *builder) addUnlisted() {
-	b.Sources = append(b.Sources, b.outermost(IsSource, func(file *file) bool {
+func (b *builder) addUnlisted(ctx context.Context) {
+	b.Sources = append(b.Sources, b.outermost(ctx, IsSource, func(file *file) bool {
 		return compdb.Language(file.name) == "c++"
 	})...)
 }
 
-func (b *builder) addHeaders() {
+func (b *builder) addHeaders(ctx context.Context) {
 	onlyCXX := len(b.Sources) > 0 && !slices.ContainsFunc(b.Sources, func(s *Source) bool { return !s.CXX })
-	b.Headers = b.outermost(isHeader, func(file *file) bool {
-		return onlyCXX || isCXXHeader(file.name) || file.scan.LooksCXX
+	b.Headers = b.outermost(ctx, func(name string) bool { return isHeader(name) || isCUDA(name) }, func(file *file) bool {
+		return onlyCXX || isCUDA(file.name) || isCXXHeader(file.name) || file.scan.LooksCXX
 	})
 }
 
 // outermost guesses commands for the files of a kind that nothing covers yet,
 // and returns those that none of the others includes.
-func (b *builder) outermost(isKind func(string) bool, isCXX func(*file) bool) []*Source {
+func (b *builder) outermost(ctx context.Context, isKind func(string) bool, isCXX func(*file) bool) []*Source {
 	var candidates []*Source
 	for _, entry := range b.pass.Tree.Files() {
 		name := entry.Path
 		if !isKind(name) || entry.Link || b.included[name] || b.HasDatabase() && !isChanged(b.pass, name) {
 			continue
 		}
-		if !b.pass.Tree.HoldsUnits(name) || b.isBuildOutput(name) || b.isCgo(path.Dir(name)) {
+		if !b.pass.Tree.HoldsUnits(name) || b.isBuildOutput(name) {
 			continue
 		}
 		if file := b.files.find(name); file != nil {
@@ -128,7 +164,7 @@ func (b *builder) outermost(isKind func(string) bool, isCXX func(*file) bool) []
 				candidates = append(candidates, same)
 				continue
 			}
-			source := b.source(file, b.guess(file, isCXX(file)))
+			source := b.source(ctx, file, b.guess(file, isCXX(file)))
 			source.Guessed = b.HasDatabase()
 			source.Key = cache.NewKey("guessed").Add(source.Key, strconv.FormatBool(source.Guessed)).String()
 			candidates = append(candidates, source)
@@ -150,13 +186,16 @@ func (b *builder) cover(source *Source) {
 	for _, file := range source.closure.files[:source.closure.certain] {
 		b.included[file.path] = true
 	}
+	for _, origin := range b.origins(source.closure.files[0]) {
+		b.included[origin] = true
+	}
 }
 
 func (b *builder) isBuildOutput(name string) bool {
 	return b.db.pinned != "" && strings.HasPrefix(name, b.db.pinned) || strings.Contains("/"+name, "/CMakeFiles/")
 }
 
-func (b *builder) source(file *file, command compdb.Command) *Source {
+func (b *builder) source(ctx context.Context, file *file, command compdb.Command) *Source {
 	flags := slices.Concat(command.Flags, b.extra)
 	set := b.flagSet(flags)
 	source := &Source{
@@ -176,11 +215,12 @@ func (b *builder) source(file *file, command compdb.Command) *Source {
 		}
 	}
 	source.Cost += file.size
-	source.Key = cache.NewKey("translation unit").
-		Add("compiler", filepath.Base(command.Compiler), strconv.FormatBool(command.CXX)).
-		Add("flags", set.portable...).
-		Add("files", string(b.digests)).
-		String()
+	origins := b.origins(file)
+	source.Files = append(origins, source.Files...)
+	source.command = cache.NewKey("command").
+		Add(command.Path, filepath.Base(command.Compiler), strconv.FormatBool(command.CXX)).Add("flags", set.portable...).String()
+	source.system = b.systemHeaders(ctx, source).digest(source.closure)
+	source.Key = cache.NewKey("translation unit").Add(source.command, source.system, string(b.digests)).Add("origins", origins...).String()
 	return source
 }
 
@@ -204,22 +244,6 @@ func (b *builder) markRemovedHeaders() {
 			if source.Removed == "" && strings.HasSuffix("/"+header, "/"+strings.TrimLeft(path.Clean(name), "./")) && header != "" {
 				source.Removed = header
 				source.Key = cache.NewKey("removed header").Add(source.Key, header).String()
-			}
-		}
-	}
-}
-
-// noticeAnchors tells of a changed file that a header outside the repository
-// includes by its absolute path, which leads to the work tree from both sides.
-func (b *builder) noticeAnchors() {
-	for name, file := range b.files.known {
-		if file == nil || !filepath.IsAbs(name) || IsSource(name) {
-			continue
-		}
-		for _, include := range file.scan.Includes {
-			if target, ok := b.files.anchored(include.Name); ok && isChanged(b.pass, target) {
-				b.pass.Noticef("the build's %s includes the work tree's %s on both sides, which can hide what the change to it causes; "+
-					"build inside the repository, or set c.configure", filepath.Base(name), target)
 			}
 		}
 	}

@@ -1,7 +1,7 @@
 package cproject
 
 // A compile command can run any program, and a pull request can add a database
-// where it is found unaided. So of a committed database that the configuration
+// where it is looked for. So of a committed database that the configuration
 // does not name, only the flags that describe the code are used.
 
 import (

@@ -18,6 +18,7 @@ import (
 // A Compiler is what a gcc or clang says about itself, for one language and target.
 type Compiler struct {
 	Program    string
+	Target     string            // such as x86_64-linux-gnu
 	Macros     map[string]string // the object-like ones that it predefines
 	SystemDirs []string          // where it looks for headers unasked
 }
@@ -34,30 +35,55 @@ func (c *Compiler) GCCVersion() int {
 	return version
 }
 
+// Identity tells the compiler from others, on any machine.
+func (c *Compiler) Identity() string {
+	return fmt.Sprintf("%s %s for %s", filepath.Base(c.Program), strings.Trim(c.Macros["__VERSION__"], `"`), c.Target)
+}
+
+// targetFlags returns the flags that say what a source is compiled for. They
+// hold only together: a kernel's -mcmodel needs its -fno-PIE.
+func (s *Source) targetFlags() (words []string) {
+	for flag := range compdb.Flags(s.Flags) {
+		if !flag.IsSearchDir() && !flag.IsForcedInclude() && !flag.HasPrefix("-D", "-U", "-W", "-w", "-pedantic", "-fplugin") && flag.Name != "-x" {
+			words = append(words, flag.Words()...)
+		}
+	}
+	return words
+}
+
 // Compiler asks the compiler of a source about itself, once for all that share
 // its language and target.
 func (s *Side) Compiler(ctx context.Context, source *Source) (*Compiler, error) {
-	args := []string{s.program(source.Compiler), "-x", source.Language()}
-	for flag := range compdb.Flags(source.Flags) {
-		if flag.HasPrefix("-std=", "-ansi", "-m", "-O", "-target", "--target=", "-arch", "-pthread", "-fopenmp", "-ffreestanding") {
-			args = append(args, flag.Words()...)
-		}
-	}
-	return s.project.compilers.get(strings.Join(args, "\x00"), func() (*Compiler, error) {
+	args := append([]string{source.Compiler, "-x", source.Language()}, source.targetFlags()...)
+	return s.project.compilers.Do(strings.Join(args, "\x00"), func() (*Compiler, error) {
+		args[0] = s.program(source.Compiler)
 		if _, err := exec.LookPath(args[0]); err != nil {
-			return nil, fmt.Errorf("the compile commands name %s, which is not installed: install it, or generate them again on this machine", source.Compiler)
+			return nil, &diffgate.Failure{
+				Kind: diffgate.FailureMissingTool, Message: "the compile commands name " + source.Compiler + ", which is not installed",
+				Remedy: "install it, or generate them again on this machine",
+			}
 		}
-		command := tool.Command{Args: append(args, "-E", "-dM", "-v", os.DevNull), Env: []string{"LC_ALL=C"}, Timeout: probeTimeout}
+		root := s.pass.Tree.Root()
+		command := tool.Command{Args: append(args, "-E", "-dM", "-v", os.DevNull), Dir: root, Env: []string{"LC_ALL=C"}, Timeout: probeTimeout}
 		out, err := command.Run(ctx)
 		if err != nil {
 			return nil, err
 		}
 		if out.ExitCode != 0 {
-			nowhere := &Layout{Dir: s.pass.Tree.Root(), tree: s.pass.Tree}
-			return nil, fmt.Errorf("`%s` failed, so it is no gcc or clang that takes the build's flags: %s", command, nowhere.FirstError(out.Stderr).Message)
+			return nil, fmt.Errorf("`%s` failed, so it is no gcc or clang that takes the build's flags: %s", command, s.PathsIn(root).FirstError(out.Stderr).Message)
 		}
 		return parseCompiler(args[0], string(out.Stdout), string(out.Stderr)), nil
 	})
+}
+
+// KnownCompiler returns the build's compiler for a source, or nil if there is no
+// build or its compiler does not answer.
+func (s *Side) KnownCompiler(ctx context.Context, source *Source) *Compiler {
+	if !s.HasDatabase() {
+		return nil
+	}
+	compiler, _ := s.Compiler(ctx, source)
+	return compiler
 }
 
 // program returns a compiler's name as it can be run from any folder.
@@ -81,6 +107,8 @@ func parseCompiler(program, macros, log string) *Compiler {
 			}
 		}
 	}
+	_, target, _ := strings.Cut(log, "Target: ")
+	compiler.Target, _, _ = strings.Cut(target, "\n")
 	_, list, _ := strings.Cut(log, "#include <...> search starts here:")
 	list, _, _ = strings.Cut(list, "End of search list.")
 	for line := range strings.Lines(list) {
@@ -108,9 +136,7 @@ func (s *Side) Compilers(ctx context.Context) (string, error) {
 			}
 			continue
 		}
-		machine, _ := tool.Command{Args: []string{compiler.Program, "-dumpmachine"}, Timeout: probeTimeout}.Run(ctx)
-		identities = append(identities, fmt.Sprintf("%s %s for %s",
-			filepath.Base(source.Compiler), strings.Trim(compiler.Macros["__VERSION__"], `"`), strings.TrimSpace(string(machine.Stdout))))
+		identities = append(identities, compiler.Identity())
 	}
 	slices.Sort(identities)
 	return strings.Join(identities, ", "), firstErr
@@ -146,26 +172,33 @@ func Lenient(flags []string) []string {
 func (s *Side) Compile(ctx context.Context, layout *Layout, source *Source, more ...string) (tool.Output, *diffgate.Failure) {
 	compiler, err := s.Compiler(ctx, source)
 	if err != nil {
-		return tool.Output{}, &diffgate.Failure{Kind: diffgate.FailureBroken, Message: err.Error()}
+		return tool.Output{}, diffgate.FailureOf(err)
 	}
-	flags := Lenient(slices.Concat(source.Flags, more))
-	operands := []string{"-x", source.Language(), source.Operand()}
+	out, failure := s.compile(ctx, layout, compiler.Program, Lenient(slices.Concat(source.Flags, more)), source)
+	if failure != nil {
+		failure.Command = tool.Quote(slices.Concat([]string{source.Compiler}, Lenient(source.Flags), []string{"-fsyntax-only"}, source.operands())...)
+	}
+	return out, failure
+}
+
+func (s *Source) operands() []string { return []string{"-x", s.Language(), s.Operand()} }
+
+func (s *Side) compile(ctx context.Context, layout *Layout, program string, flags []string, source *Source) (tool.Output, *diffgate.Failure) {
 	command := tool.Command{
-		Args:    slices.Concat([]string{compiler.Program}, flags, operands),
-		Dir:     layout.Dir,
-		Env:     []string{"LC_ALL=C", "CCACHE_DISABLE=1"},
+		Args: slices.Concat([]string{program}, flags, source.operands()),
+		Dir:  layout.Dir,
+		// A fixed date keeps __DATE__ and __TIME__ from changing a view.
+		Env:     []string{"LC_ALL=C", "CCACHE_DISABLE=1", "SOURCE_DATE_EPOCH=1700000000"},
 		Timeout: s.pass.Timeout,
 	}
 	out, err := command.Run(ctx)
-	if err == nil && out.ExitCode == 0 {
+	switch {
+	case err != nil:
+		return out, RunFailure(command, err)
+	case out.ExitCode == 0:
 		return out, nil
 	}
-	command.Args = slices.Concat([]string{source.Compiler}, Lenient(source.Flags), []string{"-fsyntax-only"}, operands)
-	if err != nil {
-		return out, RunFailure(command, err)
-	}
 	failure := layout.FirstError(out.Stderr)
-	failure.Command = command.String()
 	if strings.Contains(failure.Message, "Killed signal terminated program") {
 		failure.Kind = diffgate.FailureKilled
 	}

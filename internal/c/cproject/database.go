@@ -13,6 +13,7 @@ import (
 	"github.com/diffgate/diffgate/diffgate"
 	"github.com/diffgate/diffgate/internal/c/compdb"
 	"github.com/diffgate/diffgate/internal/text/decode"
+	"github.com/diffgate/diffgate/internal/workspace"
 )
 
 const (
@@ -35,11 +36,15 @@ type database struct {
 	Built     bool
 	Generated map[string][]byte
 
-	// Volatile says that the build step wrote a header. It could be made of
+	// Volatile says that the build step wrote code. That could be made of
 	// any file, so the result holds for one tree only.
 	Volatile bool
 
-	key    string // of a build
+	// AskedGit says that the build ran git, so the result holds for one commit only.
+	AskedGit bool
+
+	Key string // of a build: equal for the trees that share it
+
 	name   string // for people
 	pinned string // a build folder that git does not ignore, ending in a slash
 }
@@ -102,6 +107,7 @@ func (p *Project) existing(ctx context.Context, pass *diffgate.Pass) (*database,
 	if p.options.CompileCommands == "" && isCommitted(ctx, relocator.Root, realPath(file)) {
 		db.restrict(pass)
 	}
+	db.unlink(pass.Head)
 	return db, db.checkAge(pass, entries[0].File)
 }
 
@@ -147,8 +153,7 @@ func isUnignoredBuildFolder(tree *diffgate.Tree, dir string) bool {
 // formerRoot returns the folder in which the repository lay when the entries
 // were written, as in a container, or "" if it lay where it is.
 func formerRoot(tree *diffgate.Tree, relocator *compdb.Relocator, entries []compdb.Entry) string {
-	votes := map[string]int{}
-	best := ""
+	var files []string
 	for _, entry := range entries {
 		dir := entry.Directory
 		if !filepath.IsAbs(dir) {
@@ -158,22 +163,19 @@ func formerRoot(tree *diffgate.Tree, relocator *compdb.Relocator, entries []comp
 		if !filepath.IsAbs(file) {
 			return ""
 		}
-		for i := 1; i < len(file); i++ {
-			if !os.IsPathSeparator(file[i]) {
-				continue
-			}
-			if _, ok := tree.Lookup(filepath.ToSlash(file[i+1:])); ok {
-				if votes[file[:i]]++; votes[file[:i]] > votes[best] {
-					best = file[:i]
-				}
-				break
-			}
-		}
+		files = append(files, file)
 	}
-	if 2*votes[best] <= len(entries) {
+	former := workspace.FormerRoot(tree, files)
+	paths := workspace.NewPaths(tree, former)
+	explained := slices.DeleteFunc(files, func(file string) bool {
+		_, ok := paths.Find(file)
+		return !ok
+	})
+	// A few like names are chance: the database is another project's.
+	if former == "/" || 2*len(explained) <= len(entries) {
 		return ""
 	}
-	return best
+	return former
 }
 
 // checkAge tells when the database lists files that are gone.

@@ -28,7 +28,7 @@ func (p *Project) Diagnose(ctx context.Context, pass *diffgate.Pass) []Check {
 	if !side.HasDatabase() {
 		return []Check{{
 			OK:     true,
-			Text:   "no compile database: cppcheck guesses the include folders, and no other C analyzer can run",
+			Text:   "no compile database: cppcheck guesses the include folders, and neither the compiler nor clang's analyzer can run",
 			Remedy: howToGetDatabase,
 		}}
 	}

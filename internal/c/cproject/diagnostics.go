@@ -2,7 +2,6 @@ package cproject
 
 import (
 	"cmp"
-	"errors"
 	"regexp"
 	"strconv"
 	"strings"
@@ -64,9 +63,15 @@ func (l *Layout) FirstError(output []byte) diffgate.Failure {
 
 // RunFailure returns the failure of a command that did not run to its end.
 func RunFailure(command tool.Command, err error) *diffgate.Failure {
-	failure := &diffgate.Failure{Kind: diffgate.FailureBroken, Message: err.Error(), Command: command.String()}
-	if errors.Is(err, tool.ErrKilled) {
-		failure.Kind = diffgate.FailureKilled
-	}
+	failure := diffgate.FailureOf(err)
+	failure.Command = command.String()
 	return failure
 }
+
+// NoSpace returns the failure of a temporary file that could not be written.
+func NoSpace(err error) *diffgate.Failure {
+	return &diffgate.Failure{Kind: diffgate.FailureCrashed, Message: err.Error(), Remedy: "free some space or point TMPDIR elsewhere"}
+}
+
+// OnlySilences reports whether a note's fix-it hides a warning without repairing anything.
+func OnlySilences(note string) bool { return strings.Contains(note, "silence") }

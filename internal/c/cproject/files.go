@@ -30,6 +30,7 @@ type file struct {
 
 	ignored bool
 	scan    *directive.File
+	read    func() ([]byte, error)
 }
 
 // files finds the files of one side: the tree's, those that a build generated,
@@ -57,6 +58,7 @@ func (f *files) open(name string) *file {
 	if found == nil {
 		return nil
 	}
+	found.read = read
 	var err error
 	if found.scan, err = f.scans.of(found.id, read); err != nil {
 		f.err = cmp.Or(f.err, err)
@@ -129,7 +131,7 @@ func (f *files) anchored(name string) (string, bool) {
 }
 
 // isSystemDir reports whether a folder holds installed headers. Like the
-// compiler's own folders, those are not read.
+// compiler's own folders, those are in no closure: see systemHeaders.
 func isSystemDir(dir string) bool {
 	return slices.ContainsFunc([]string{
 		"/usr/include", "/usr/lib", "/usr/local/include", "/usr/local/cuda", "/usr/local/Cellar",

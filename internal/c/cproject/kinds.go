@@ -13,20 +13,22 @@ import (
 func IsSource(name string) bool { return compdb.Language(name) != "" }
 
 // Covers reports whether a file's name is that of a source or a header.
-func Covers(name string) bool { return IsSource(name) || isHeader(name) }
+func Covers(name string) bool { return IsSource(name) || isHeader(name) || isCUDA(name) }
 
-// Present reports whether files hold C or C++ code outside Go's packages.
+// isCUDA reports whether a file is CUDA, which cppcheck alone reads, as C++.
+func isCUDA(name string) bool { return hasExt(name, ".cu", ".cuh") }
+
+// Present reports whether files hold C or C++ code. A header beside Go does not
+// count, since Go's assembly files have those too.
 func Present(files []diffgate.File) bool {
 	goDirs := map[string]bool{}
-	hasModule := false
 	for _, file := range files {
 		if hasExt(file.Path, ".go") {
 			goDirs[path.Dir(file.Path)] = true
 		}
-		hasModule = hasModule || path.Base(file.Path) == "go.mod"
 	}
 	return slices.ContainsFunc(files, func(file diffgate.File) bool {
-		return Covers(file.Path) && (!hasModule || !goDirs[path.Dir(file.Path)])
+		return Covers(file.Path) && (!isHeader(file.Path) || !goDirs[path.Dir(file.Path)])
 	})
 }
 
@@ -48,11 +50,13 @@ func isBuildFile(name string) bool {
 		}, path.Base(name))
 }
 
+func isScript(name string) bool { return hasExt(name, ".sh", ".bash", ".py", ".pl", ".awk") }
+
 // isInert reports whether a file is of a kind that no C build reads. Any other
 // could be a generator or its input.
 func isInert(name string) bool {
 	base := path.Base(name)
-	if isIncludable(name) || isBuildFile(name) {
+	if isIncludable(name) || isBuildFile(name) || isScript(name) {
 		return false
 	}
 	stem := strings.ToUpper(strings.TrimSuffix(base, path.Ext(base)))

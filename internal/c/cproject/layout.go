@@ -2,18 +2,20 @@ package cproject
 
 import (
 	"bytes"
+	"cmp"
 	"context"
+	"encoding/json"
 	"errors"
-	"fmt"
-	"io/fs"
-	"os"
 	"path"
 	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/diffgate/diffgate/diffgate"
+	"github.com/diffgate/diffgate/internal/c/compdb"
 	"github.com/diffgate/diffgate/internal/c/directive"
+	"github.com/diffgate/diffgate/internal/cache"
+	"github.com/diffgate/diffgate/internal/workspace"
 )
 
 // A Layout is a side on disk, with the generated headers that it needs.
@@ -22,107 +24,110 @@ type Layout struct {
 	// be written there.
 	Dir string
 
-	tree      *diffgate.Tree
+	*workspace.Paths
 	generated map[string][]byte
+	aliases   map[string]string
 }
 
-// Layout lays the side out, on first use.
-func (s *Side) Layout(ctx context.Context) (*Layout, error) {
-	s.layoutOnce.Do(func() { s.layout, s.layoutErr = s.LayoutWith(ctx, nil) })
-	return s.layout, s.layoutErr
+func (s *Side) layoutOf(dir *workspace.Dir) *Layout {
+	return &Layout{Dir: dir.Path, Paths: dir.Paths, generated: s.db.Generated, aliases: s.aliases}
 }
 
-// LayoutWith lays the side out anew with some files replaced, or removed where
-// the contents are nil.
-func (s *Side) LayoutWith(ctx context.Context, replaced map[string][]byte) (*Layout, error) {
-	tree := s.pass.Tree
-	layout := &Layout{tree: tree, generated: s.db.Generated}
-	var ignored []string
-	private := s.db.Built || len(replaced) > 0
-	for _, file := range s.files.known {
-		if file != nil && file.ignored {
-			ignored = append(ignored, file.name)
-			// An absolute include would lead from the base into the work tree.
-			private = private || slices.ContainsFunc(file.scan.Includes, func(include directive.Include) bool {
-				_, anchored := s.files.anchored(include.Name)
-				return anchored
-			})
+// PathsIn returns a layout that only maps paths, for a tool that ran in a folder
+// without the side's files.
+func (s *Side) PathsIn(dir string) *Layout {
+	return s.layoutOf(&workspace.Dir{Path: dir, Paths: workspace.NewPaths(s.pass.Tree, dir)})
+}
+
+// Layout lays the side out, on first use. It also gets those of the named files
+// that git ignores, such as a tool's own settings.
+func (s *Side) Layout(ctx context.Context, more ...string) (*Layout, error) {
+	return s.layouts.Do(strings.Join(more, "\x00"), func() (*Layout, error) {
+		ignored, isAnchored := s.ignoredFiles()
+		ignored = append(ignored, more...)
+		if !isAnchored && !s.db.Built && len(s.db.Generated) == 0 {
+			dir, err := workspace.Shared(ctx, s.pass.Tree, ignored...)
+			if err != nil {
+				return nil, err
+			}
+			return s.layoutOf(dir), nil
 		}
-	}
-	var err error
-	if !private {
-		layout.Dir, err = tree.Dir(ctx, ignored...)
-		return layout, err
-	}
-	if layout.Dir, err = privateCopy(ctx, s.pass, tree); err == nil {
-		err = layout.fill(ignored, replaced)
-	}
-	if err != nil {
-		return nil, fmt.Errorf("cannot lay out a tree: %w; free some space or point TMPDIR elsewhere", err)
-	}
-	return layout, nil
+		dir, err := workspace.Private(ctx, s.pass.Tree)
+		if err != nil {
+			return nil, err
+		}
+		return s.layoutOf(dir), s.fill(dir, ignored)
+	})
 }
 
-func privateCopy(ctx context.Context, pass *diffgate.Pass, tree *diffgate.Tree) (string, error) {
-	dir, err := pass.TempDir()
-	if err == nil {
-		dir, err = filepath.EvalSymlinks(dir)
+// ignoredFiles lists the names under which the sources reach files that are not
+// the tree's own. isAnchored says that one of them includes a file by its
+// absolute path, which would lead from the base into the work tree.
+func (s *Side) ignoredFiles() (names []string, isAnchored bool) {
+	for _, file := range s.files.known {
+		if file == nil || !file.ignored {
+			continue
+		}
+		names = append(names, file.name)
+		isAnchored = isAnchored || slices.ContainsFunc(file.scan.Includes, func(include directive.Include) bool {
+			_, anchored := s.files.anchored(include.Name)
+			return anchored
+		})
 	}
-	if err != nil {
-		return "", err
-	}
-	dir = filepath.Join(dir, "tree")
-	if err := os.Mkdir(dir, 0o700); err != nil {
-		return "", err
-	}
-	return dir, tree.CopyTo(ctx, dir)
+	return names, isAnchored
 }
 
-func (l *Layout) fill(ignored []string, replaced map[string][]byte) error {
-	root, err := os.OpenRoot(l.Dir)
-	if err != nil {
-		return err
-	}
-	defer root.Close()
-	here := []byte(filepath.ToSlash(l.Dir) + "/")
-	for name, data := range l.generated {
-		err = errors.Join(err, replace(root, name, bytes.ReplaceAll(data, []byte(rootMark+"/"), here), 0o644))
+// fill writes the generated and the ignored files into a private copy.
+func (s *Side) fill(dir *workspace.Dir, ignored []string) (err error) {
+	here := []byte(filepath.ToSlash(dir.Path) + "/")
+	for name, data := range s.db.Generated {
+		err = errors.Join(err, dir.Write(name, bytes.ReplaceAll(data, []byte(rootMark+"/"), here), 0o644))
 	}
 	for _, name := range ignored {
-		data, readErr := l.tree.Read(name)
-		data = bytes.ReplaceAll(data, []byte(filepath.ToSlash(l.tree.Root())+"/"), here)
-		err = errors.Join(err, readErr, replace(root, name, data, 0o644))
-	}
-	for name, data := range replaced {
-		if data != nil {
-			err = errors.Join(err, replace(root, name, data, 0o644))
-		} else {
-			err = errors.Join(err, root.RemoveAll(name))
-		}
+		data, readErr := s.pass.Tree.Read(name)
+		data = bytes.ReplaceAll(data, []byte(filepath.ToSlash(s.pass.Tree.Root())+"/"), here)
+		err = errors.Join(err, readErr, dir.Write(name, data, 0o644))
 	}
 	return err
 }
 
-// replace writes a file, and never through a symbolic link of that name.
-func replace(root *os.Root, name string, data []byte, mode fs.FileMode) error {
-	return errors.Join(root.MkdirAll(path.Dir(name), 0o755), root.RemoveAll(name), root.WriteFile(name, data, mode))
-}
-
 // Rel turns a path that a tool printed into the tree's. It reports false for
 // one outside the tree, or that only a private build has.
-func (l *Layout) Rel(name string) (string, bool) {
-	if rel, err := filepath.Rel(l.Dir, name); err == nil && filepath.IsLocal(rel) {
-		name = rel
-	}
-	name, ok := l.tree.Rel(name)
-	if _, generated := l.generated[name]; !ok || generated {
-		return "", false
-	}
-	_, ok = l.tree.Lookup(name)
-	return name, ok
+func (l *Layout) Rel(printed string) (string, bool) {
+	name, ok := l.Find(cmp.Or(l.aliases[path.Clean(printed)], printed))
+	_, isGenerated := l.generated[name]
+	return name, ok && !isGenerated
 }
 
-// Scrub removes the layout's location from a tool's message.
-func (l *Layout) Scrub(text string) string {
-	return l.tree.Scrub(strings.ReplaceAll(text, l.Dir+string(filepath.Separator), ""))
+// Database returns the side's compile commands for a tool of the user's. The
+// key stands for the commands and for what they include besides the tree's
+// files. write puts those files into a private copy, and returns the contents
+// of a compile_commands.json for it.
+func (p *Project) Database(ctx context.Context, pass *diffgate.Pass) (key string, write func(*workspace.Dir) ([]byte, error), err error) {
+	s, err := p.Side(ctx, pass)
+	if err != nil || s.isIdle {
+		return "", func(*workspace.Dir) ([]byte, error) { return []byte("[]\n"), nil }, err
+	}
+	if err := s.RequireDatabase(); err != nil {
+		return "", nil, err
+	}
+	sources := slices.DeleteFunc(slices.Concat(s.Sources, s.Foreign), func(source *Source) bool { return source.Guessed })
+	hash := cache.NewKey("compile database")
+	for _, source := range sources {
+		hash.Add(source.command, source.system)
+		for _, file := range source.closure.files {
+			if file.path == "" || file.ignored {
+				hash.Add(string(file.digest))
+			}
+		}
+	}
+	return hash.String(), func(dir *workspace.Dir) ([]byte, error) {
+		entries := make([]compdb.Entry, len(sources))
+		for i, source := range sources {
+			entries[i] = source.Entry(dir.Path)
+		}
+		ignored, _ := s.ignoredFiles()
+		data, err := json.Marshal(entries)
+		return data, errors.Join(err, s.fill(dir, ignored))
+	}, nil
 }

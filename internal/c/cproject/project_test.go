@@ -25,6 +25,8 @@ type view struct {
 	*diffgate.Result
 	sides    map[diffgate.Side]map[string]*cproject.Source
 	affected []string
+
+	clangFlags string // of the last source
 }
 
 func look(t *testing.T, repo *testkit.Repo, options cproject.Options, cacheDir string) view {
@@ -45,7 +47,12 @@ func look(t *testing.T, repo *testkit.Repo, options cproject.Options, cacheDir s
 			for _, source := range slices.Concat(side.Sources, side.Headers) {
 				v.sides[pass.Side][source.ID] = source
 			}
-			return side.Units(""), nil
+			var units []*diffgate.Unit
+			for _, source := range side.Sources {
+				units = append(units, side.Unit(source, "", side.Compiled))
+				v.clangFlags = strings.Join(side.ClangFlags(ctx, "", source), " ")
+			}
+			return units, nil
 		},
 		Analyze: func(ctx context.Context, pass *diffgate.Pass, units []*diffgate.Unit) error {
 			return pass.Each(ctx, units, func(*diffgate.Unit) diffgate.Outcome { return diffgate.Outcome{} })
@@ -225,7 +232,7 @@ func TestWithoutDatabase(t *testing.T) {
 		"pkg/pkg.go": "package pkg\n\nimport \"C\"\n", "pkg/glue.c": "int glue;",
 	}, files{"one/util/util.h": "long one;", "part.hpp": "long part;", "pkg/glue.c": "long glue;"})
 	v := look(t, repo, cproject.Options{}, t.TempDir())
-	v.want(t, "alone.hpp", "one/src/a.c")
+	v.want(t, "alone.hpp", "one/src/a.c", "pkg/glue.c")
 	if got := v.flags(diffgate.SideHead, "one/src/a.c"); got != "-Iinclude -Ione/util" {
 		t.Errorf("flags = %s", got)
 	}
@@ -287,11 +294,10 @@ func TestBadDatabases(t *testing.T) {
 }
 
 func TestClangFlags(t *testing.T) {
-	got := strings.Join(cproject.ClangFlags(&cproject.Source{
-		Path: "a.c", Compiler: "/opt/bin/arm-none-eabi-gcc",
-		Flags: strings.Fields("-Werror -Werror=vla -fconserve-stack -fno-builtin -mthumb -mthumb-interwork --param=x=1 -specs=nano.specs -DX"),
-	}), " ")
-	if want := "--target=arm-none-eabi -Wvla -fno-builtin -mthumb -DX -Wno-unknown-warning-option"; !strings.HasPrefix(got, want) {
+	repo := testkit.NewChange(t, files{"a.c": "int a;"}, files{"a.c": "long a;"})
+	ctest.WriteDatabase(t, repo, "/opt/bin/arm-none-eabi-gcc -Werror -Werror=vla -fconserve-stack -fno-builtin -mthumb -mthumb-interwork --param=x=1 -specs=nano.specs -DX", "a.c")
+	got := look(t, repo, cproject.Options{}, t.TempDir()).clangFlags
+	if want := "--target=arm-none-eabi -Wvla -fno-builtin -mthumb -DX -Iinclude -Ibuild -Wno-unknown-warning-option"; !strings.HasPrefix(got, want) {
 		t.Errorf("got %s, want it to start with %s", got, want)
 	}
 }

@@ -1,20 +1,61 @@
 package cproject
 
 import (
-	"bytes"
-	"io/fs"
+	"cmp"
+	"context"
+	"errors"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
+	"github.com/diffgate/diffgate/diffgate"
 	"github.com/diffgate/diffgate/internal/c/compdb"
 )
 
-// Propose returns the settings with which the project in root gets a compile
-// database, and the name of its build system. The name is empty if there is
-// none that it knows; cppcheck then works from guessed include folders.
-func Propose(root string) (options Options, buildSystem string) {
+// trialTimeout limits the trial of a proposed build.
+const trialTimeout = 15 * time.Minute
+
+// Propose returns settings with which the project in root gets compile commands,
+// or none. It tries them in a private copy, and tells note what it does.
+func Propose(ctx context.Context, root string, note func(format string, args ...any)) Options {
+	ctx, cancel := context.WithTimeout(ctx, trialTimeout)
+	defer cancel()
+	for _, options := range proposals(root) {
+		note("Trying `%s` in a copy of the repository.", strings.Trim(options.Configure+" && "+options.Build, " &"))
+		err := New(options).try(ctx, root)
+		if err == nil {
+			return options
+		}
+		note("It is left out: %v", err)
+	}
+	return Options{}
+}
+
+// HasDatabase reports whether a work tree has a compile database where one is looked for.
+func HasDatabase(root string) bool { return firstExisting(Options{}.candidates(root)) != "" }
+
+// try returns the first thing that would keep the work tree from being checked.
+func (p *Project) try(ctx context.Context, root string) (failure error) {
+	listing := &diffgate.Analyzer{
+		Name:    "c",
+		Units:   func(context.Context, *diffgate.Pass) ([]*diffgate.Unit, error) { return nil, nil },
+		Analyze: func(context.Context, *diffgate.Pass, []*diffgate.Unit) error { return nil },
+	}
+	p.alwaysBuilds = true
+	err := diffgate.Plan(ctx, diffgate.Options{Dir: root, Base: "HEAD", All: true, Analyzers: []*diffgate.Analyzer{listing}}, func(work diffgate.Work) {
+		checks := p.Diagnose(ctx, work.Pass)
+		if i := slices.IndexFunc(checks, func(check Check) bool { return !check.OK }); i >= 0 {
+			failure = errors.New(checks[i].Text)
+		}
+	})
+	return cmp.Or(err, failure)
+}
+
+// proposals lists the settings that suit the build system in root, the
+// quickest first.
+func proposals(root string) []Options {
 	has := func(names ...string) bool {
 		return slices.ContainsFunc(names, func(name string) bool {
 			return firstExisting([]string{filepath.Join(root, name)}) != ""
@@ -24,17 +65,11 @@ func Propose(root string) (options Options, buildSystem string) {
 	const dir = "_diffgate"
 	switch {
 	case has("CMakeLists.txt"):
-		options.Configure = "cmake -S . -B " + dir + " -DCMAKE_EXPORT_COMPILE_COMMANDS=ON"
-		if generatesHeaders(root, "add_custom_command", "CMakeLists.txt", "*.cmake") {
-			options.Build = "cmake --build " + dir + " --parallel 4"
-		}
-		return options, "CMake"
+		// A build is needed only where it generates headers.
+		configure := "cmake -S . -B " + dir + " -DCMAKE_EXPORT_COMPILE_COMMANDS=ON"
+		return []Options{{Configure: configure}, {Configure: configure, Build: "cmake --build " + dir + " --parallel 4"}}
 	case has("meson.build"):
-		options.Configure = "meson setup " + dir
-		if generatesHeaders(root, "custom_target", "meson.build") || generatesHeaders(root, "vcs_tag", "meson.build") {
-			options.Build = "meson compile -C " + dir
-		}
-		return options, "Meson"
+		return []Options{{Configure: "meson setup " + dir}, {Configure: "meson setup " + dir, Build: "meson compile -C " + dir}}
 	case has("configure.ac", "configure.in"):
 		bootstrap := "autoreconf -fi"
 		for _, script := range []string{"bootstrap", "bootstrap.sh", "autogen.sh"} {
@@ -42,13 +77,13 @@ func Propose(root string) (options Options, buildSystem string) {
 				bootstrap = "NOCONFIGURE=1 ./" + script
 			}
 		}
-		return Options{Configure: bootstrap + " && " + strings.TrimSpace("./configure "+configureArguments(root)), Build: "make -j4"}, "Autotools"
+		return []Options{{Configure: bootstrap + " && " + strings.TrimSpace("./configure "+configureArguments(root)), Build: "make -j4"}}
 	case has("configure"):
-		return Options{Configure: "./configure", Build: "make"}, "configure and Make"
+		return []Options{{Configure: "./configure", Build: "make"}}
 	case has("Makefile", "makefile", "GNUmakefile"):
-		return Options{Build: "make"}, "Make"
+		return []Options{{Build: "make"}}
 	}
-	return Options{}, ""
+	return nil
 }
 
 // configureArguments returns those with which the work tree was last configured.
@@ -63,32 +98,4 @@ func configureArguments(root string) string {
 		}
 	}
 	return ""
-}
-
-// generatesHeaders reports whether a build file near the root has a rule that
-// makes a header, so that configuring alone is not enough.
-func generatesHeaders(root, rule string, patterns ...string) bool {
-	const depth, ruleSize = 4, 400
-	found := false
-	_ = fs.WalkDir(os.DirFS(root), ".", func(name string, entry fs.DirEntry, err error) error {
-		if err != nil || entry.IsDir() && name != "." && (entry.Name()[0] == '.' || strings.Count(name, "/") >= depth) {
-			return fs.SkipDir
-		}
-		if !entry.Type().IsRegular() || !slices.ContainsFunc(patterns, func(pattern string) bool {
-			matches, _ := filepath.Match(pattern, entry.Name())
-			return matches
-		}) {
-			return nil
-		}
-		text, _ := os.ReadFile(filepath.Join(root, name))
-		for _, use := range bytes.Split(bytes.ToLower(text), []byte(rule))[1:] {
-			use = use[:min(len(use), ruleSize)]
-			if bytes.Contains(use, []byte("output")) && (bytes.Contains(use, []byte(".h")) || bytes.Contains(use, []byte(".inc")) || bytes.Contains(use, []byte("${"))) {
-				found = true
-				return fs.SkipAll
-			}
-		}
-		return nil
-	})
-	return found
 }

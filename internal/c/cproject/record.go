@@ -20,6 +20,7 @@ import (
 // arguments and then runs the real one.
 type recorder struct {
 	shims, calls string // folders
+	gitMark      string // a file that exists once git has run
 	env          []string
 }
 
@@ -28,7 +29,7 @@ var compilerName = sync.OnceValue(func() *regexp.Regexp {
 })
 
 func newRecorder(dir string) (*recorder, error) {
-	r := &recorder{shims: filepath.Join(dir, "compilers"), calls: filepath.Join(dir, "calls")}
+	r := &recorder{shims: filepath.Join(dir, "compilers"), calls: filepath.Join(dir, "calls"), gitMark: filepath.Join(dir, "git")}
 	if err := errors.Join(os.Mkdir(r.shims, 0o700), os.Mkdir(r.calls, 0o700)); err != nil {
 		return nil, err
 	}
@@ -57,8 +58,16 @@ func newRecorder(dir string) (*recorder, error) {
 			return nil, err
 		}
 	}
-	return r, nil
+	git, err := exec.LookPath("git")
+	if err != nil {
+		return nil, err
+	}
+	// CMake asks any git that it finds for its version.
+	script := "#!/bin/sh\n" + `[ "$1" = --version ] || : >` + tool.Quote(r.gitMark) + "\nexec " + tool.Quote(git) + ` "$@"` + "\n"
+	return r, os.WriteFile(filepath.Join(r.shims, "git"), []byte(script), 0o700)
 }
+
+func (r *recorder) sawGit() bool { return firstExisting([]string{r.gitMark}) != "" }
 
 // forget drops the calls so far, which are a configure script's experiments.
 func (r *recorder) forget() error {

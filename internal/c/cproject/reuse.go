@@ -2,7 +2,9 @@ package cproject
 
 import (
 	"maps"
+	"path"
 	"slices"
+	"strings"
 
 	"github.com/diffgate/diffgate/internal/c/compdb"
 )
@@ -11,11 +13,14 @@ import (
 // reach. That is sound only if every name leads to the same place on both
 // sides: the commands are the same, and the change adds, removes and relinks nothing.
 func (b *builder) drawOn(head *Side) {
-	if head == nil || b.db.key != head.db.key || b.db.name != head.db.name {
+	if head == nil || b.db.Key != head.db.Key || b.db.name != head.db.name {
 		return
 	}
 	changed := map[string]bool{}
 	for _, name := range b.pass.Changed {
+		if strings.HasPrefix(path.Base(name), ".clang-") {
+			continue // a rule file, which the gate may have put there
+		}
 		before, _ := b.pass.Tree.Lookup(name)
 		after, _ := b.pass.Head.Lookup(name)
 		if before.Path != name || after.Path != name || before.Ignored || after.Ignored {

@@ -1,13 +1,13 @@
 package cproject
 
 import (
-	"bytes"
-	"encoding/gob"
+	"maps"
 	"slices"
 	"sync"
 
 	"github.com/diffgate/diffgate/diffgate"
 	"github.com/diffgate/diffgate/internal/c/directive"
+	"github.com/diffgate/diffgate/internal/cache"
 	"github.com/diffgate/diffgate/internal/text/decode"
 )
 
@@ -21,6 +21,8 @@ type scans struct {
 	dirty   bool
 }
 
+const storedScans = cache.Table[map[string]*directive.File]("c directives")
+
 func (s *scans) load(pass *diffgate.Pass) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -29,14 +31,11 @@ func (s *scans) load(pass *diffgate.Pass) {
 	}
 	s.used = map[string]*directive.File{}
 	// Any name does that is stable and seldom another repository's.
-	s.key = "c directives "
 	files := pass.Head.Files()
 	if i := slices.IndexFunc(files, func(file diffgate.File) bool { return Covers(file.Path) }); i >= 0 {
-		s.key += files[i].Path
+		s.key = files[i].Path
 	}
-	if data, ok := pass.Load(s.key); ok && gob.NewDecoder(bytes.NewReader(data)).Decode(&s.earlier) != nil {
-		s.earlier = nil
-	}
+	s.earlier, _ = storedScans.Load(pass, s.key)
 }
 
 func (s *scans) store(pass *diffgate.Pass) {
@@ -49,14 +48,9 @@ func (s *scans) store(pass *diffgate.Pass) {
 	all := s.used
 	if s.earlier != nil && len(s.earlier) < 2*len(s.used) {
 		all = s.earlier
-		for id, scan := range s.used {
-			all[id] = scan
-		}
+		maps.Copy(all, s.used)
 	}
-	var data bytes.Buffer
-	if gob.NewEncoder(&data).Encode(all) == nil {
-		pass.Store(s.key, data.Bytes())
-	}
+	storedScans.Store(pass, s.key, all)
 	s.dirty = false
 }
 

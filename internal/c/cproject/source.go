@@ -1,12 +1,16 @@
 package cproject
 
 import (
+	"context"
+	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/diffgate/diffgate/diffgate"
 	"github.com/diffgate/diffgate/internal/c/compdb"
+	"github.com/diffgate/diffgate/internal/c/cpp"
 	"github.com/diffgate/diffgate/internal/cache"
+	"github.com/diffgate/diffgate/internal/text/sets"
 )
 
 // A Source is a translation unit.
@@ -24,6 +28,11 @@ type Source struct {
 	// flags are a neighbour's.
 	Guessed bool
 
+	// Speculative says that the build has no such command: Pins, which are among
+	// the flags, switch on changed lines that it leaves out.
+	Speculative bool
+	Pins        []cpp.Pin
+
 	// Removed is a header that it includes and the change removes. It is set
 	// only where there is no database.
 	Removed string
@@ -33,20 +42,50 @@ type Source struct {
 	Cost  int64
 
 	closure *closure
+	command string // a hash of the path, the compiler and the flags
+	system  string // and of the installed headers that it could include
 }
 
-// Unit returns a new unit whose Data is s. settings stands for whatever else
-// decides its findings.
-func (s *Source) Unit(settings string) *diffgate.Unit {
+// Unit returns a new unit whose Data is a source. settings stands for whatever
+// else decides its findings, and read tells which of its lines are analysed.
+func (s *Side) Unit(source *Source, settings string, read Reader) *diffgate.Unit {
 	return &diffgate.Unit{
-		ID:     s.ID,
-		Key:    cache.NewKey("c unit").Add(s.Key, settings).String(),
-		Files:  slices.Clip(s.Files),
-		Inputs: s.links,
-		Cost:   s.Cost,
-		Data:   s,
+		ID:          source.ID,
+		Key:         cache.NewKey("c unit").Add(source.Key, settings).String(),
+		Files:       slices.Clip(source.Files),
+		Inputs:      source.links,
+		Skips:       func(ctx context.Context, path string) []diffgate.Gap { return s.skips(ctx, source, path, read) },
+		Speculative: source.Speculative,
+		Cost:        source.Cost,
+		Data:        source,
 	}
 }
+
+// Entry returns the source's command for a tree that lies in a folder.
+func (s *Source) Entry(dir string) compdb.Entry {
+	file := s.Path
+	if !filepath.IsAbs(file) {
+		file = filepath.Join(dir, file)
+	}
+	return compdb.Entry{Directory: dir, File: file, Arguments: slices.Concat([]string{s.Compiler}, s.Flags, []string{"-c", file})}
+}
+
+// IsCUDA reports whether the source is one that only cppcheck reads.
+func (s *Source) IsCUDA() bool { return isCUDA(s.Path) }
+
+// LacksSystemHeader reports whether a compiler's error is about a header that
+// is not installed, rather than one that a build would generate.
+func (s *Source) LacksSystemHeader(message string) bool {
+	return IsMissingHeader(message) && !slices.ContainsFunc(s.closure.missing, func(name string) bool { return strings.Contains(message, name) })
+}
+
+// IncludesSource reports whether the source could include another.
+func (s *Source) IncludesSource() bool {
+	return slices.ContainsFunc(s.closure.files[1:s.closure.certain], func(f *file) bool { return f.path != "" && IsSource(f.path) })
+}
+
+// IsAlone reports whether the source is a header that is read by itself.
+func (s *Source) IsAlone() bool { return !IsSource(s.Path) }
 
 // links lists the names under which symbolic links lead to the unit's files.
 func (s *Source) links() []string {
@@ -68,9 +107,15 @@ func (s *Source) SearchDirs() []string { return s.closure.dirs }
 // Forced lists the headers that the source's flags include.
 func (s *Source) Forced() []string { return s.closure.forced }
 
-// Unresolved reports whether a quoted include, perhaps under a false #if,
-// names a file that is in none of the source's folders.
-func (s *Source) Unresolved() bool { return len(s.closure.missing) > 0 }
+// Included lists the names in all the includes of the source and its headers.
+func (s *Source) Included() (names []string) {
+	for _, file := range s.closure.files {
+		for _, include := range file.scan.Includes {
+			names = append(names, include.Name)
+		}
+	}
+	return sets.Sorted(names)
+}
 
 // Reserved lists, sorted, the names in the directives of the source and its
 // headers that a compiler could predefine.
@@ -88,6 +133,8 @@ func (s *Source) Reserved() []string {
 func (s *Source) Failure(failure diffgate.Failure) *diffgate.Failure {
 	switch {
 	case failure.Kind != diffgate.FailureBroken:
+	case s.Speculative:
+		failure.Kind = diffgate.FailureSkipped
 	case s.Guessed && failure.Line > 0:
 		failure.Kind, failure.Path, failure.Line = diffgate.FailureSkipped, s.Path, 0
 		failure.Message = "not in the compile database, and with a neighbour's flags: " + failure.Message

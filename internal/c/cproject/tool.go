@@ -10,6 +10,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/diffgate/diffgate/diffgate"
 	"github.com/diffgate/diffgate/internal/tool"
 )
 
@@ -34,13 +35,30 @@ func FindTool(name string) (string, error) {
 	if best != "" {
 		return best, nil
 	}
+	failure := &diffgate.Failure{Kind: diffgate.FailureMissingTool, Message: name + " is not installed", Remedy: "install it, or put it on the PATH"}
 	switch name {
 	case "cppcheck":
-		return "", fmt.Errorf("cppcheck is not installed: run `apt install cppcheck` or `brew install cppcheck`")
+		failure.Remedy = "run `apt install cppcheck` or `brew install cppcheck`"
 	case "clang", "clang-tidy":
-		return "", fmt.Errorf("%s is not installed: run `apt install %[1]s` or `brew install llvm`", name)
+		failure.Remedy = "run `apt install " + name + "` or `brew install llvm`"
 	}
-	return "", fmt.Errorf("%s is not installed, or not on the PATH", name)
+	return "", failure
+}
+
+// ClangBeside returns the clang of the same release as another of LLVM's
+// programs, or "" if there is none.
+func ClangBeside(program string) string {
+	found, _ := exec.LookPath(program)
+	clang, _ := exec.LookPath(filepath.Join(filepath.Dir(realPath(found)), "clang"))
+	if found == "" || !filepath.IsAbs(clang) {
+		return ""
+	}
+	return clang
+}
+
+// Version is [ToolVersion], asked once.
+func (p *Project) Version(ctx context.Context, program string) (string, error) {
+	return p.versions.Do(program, func() (string, error) { return ToolVersion(ctx, program) })
 }
 
 func programsOnPath() []string {

@@ -94,6 +94,9 @@ func (o Order) Describe(analyzer, id string) diffgate.Rule {
 	if len(same) == 1 && same[0].bad != "" {
 		rule.Bad, rule.Good, rule.Language = same[0].bad, same[0].good, "c"
 	}
+	if certain, ok := whenCertain[name]; ok {
+		rule.WhenCertain = analyzer + "/" + spelled.prefix + strings.TrimPrefix(certain, spelled.omitted)
+	}
 	rule.YieldsTo = o.before(analyzer, spelled, name, same)
 	return rule
 }
@@ -123,14 +126,29 @@ func (o Order) before(analyzer string, spelled spelling, name string, same []def
 	return nil
 }
 
-// Subject returns the first name that a compiler's message quotes, or "".
-func Subject(message string) string {
-	_, rest, _ := strings.Cut(message, " '")
-	if strings.HasPrefix(message, "'") {
-		rest = message[1:]
+// Explain fills in what a finding's rule and message say of it: whether the
+// tool only suspects it, and which variable it is about.
+func Explain(analyzer string, f *diffgate.Finding) {
+	spelled, _ := spellingOf(analyzer, f.Rule)
+	_, suspects := whenCertain[spelled.omitted+strings.TrimPrefix(f.Rule, spelled.prefix)]
+	f.Possible = f.Possible || suspects || strings.HasPrefix(f.Message, "Possible ") || strings.HasPrefix(f.Message, "Either the condition")
+	if f.Subject == "" && spelled.engine != cppcheck {
+		f.Subject = subject(f.Message)
 	}
-	if name, _, closed := strings.Cut(rest, "'"); closed && !strings.Contains(name, " ") {
-		return name
+}
+
+// leads are the words after which a compiler quotes a variable or a callee.
+// After others it mostly quotes a type.
+var leads = []string{"pointed to by", "variable", "parameter", "field", "pointer", "function", "stored to", "leak of", "free' of", "NULL"}
+
+func subject(message string) string {
+	parts := strings.Split(message, "'")
+	for i := 1; i < len(parts)-1; i += 2 {
+		before := strings.TrimSpace(strings.Join(parts[:i], "'"))
+		isLed := slices.ContainsFunc(leads, func(lead string) bool { return strings.HasSuffix(before, lead) })
+		if (isLed || before == "") && !strings.Contains(parts[i], " ") {
+			return parts[i]
+		}
 	}
 	return ""
 }

@@ -52,10 +52,10 @@ func TestSubject(t *testing.T) {
 	for message, want := range map[string]string{
 		"Potential leak of memory pointed to by 'buf'": "buf",
 		"'n' may be used uninitialized":                "n",
-		"it doesn't fit 'unsigned int'":                "",
+		"conversion from 'long' to 'int'":              "",
 		"Division by zero":                             "",
 	} {
-		if got := Subject(message); got != want {
+		if got := subject(message); got != want {
 			t.Errorf("Subject(%q) = %q, want %q", message, got, want)
 		}
 	}

@@ -88,13 +88,14 @@ var table = []defect{
 		cppcheck: "nullPointer ctunullpointer nullPointerDefaultArg",
 		checkers: "core.NullDereference core.NonNullParamChecker unix.cstring.NullArg",
 		warnings: "analyzer-null-dereference null-dereference nonnull",
-		own:      "unchecked-result",
+		own:      "null-dereference",
 	},
 	{
 		summary: "A pointer is dereferenced where a test nearby allows it to be null", cwe: "476",
 		cppcheck: "nullPointerRedundantCheck",
 		checkers: "core.NullDereference core.NonNullParamChecker",
 		warnings: "analyzer-null-dereference analyzer-deref-before-check",
+		own:      "null-dereference",
 		bad:      "int size = ring->size;\nif (ring == NULL)\n\treturn 0;",
 		good:     "if (ring == NULL)\n\treturn 0;\nint size = ring->size;",
 	},
@@ -102,7 +103,7 @@ var table = []defect{
 		summary: "The result of an allocation is used without a test", cwe: "476",
 		cppcheck: "nullPointerOutOfMemory nullPointerOutOfResources",
 		warnings: "analyzer-possible-null-dereference analyzer-possible-null-argument",
-		own:      "unchecked-result",
+		own:      "null-dereference",
 	},
 	{
 		summary: "A divisor can be zero", cwe: "369",
@@ -167,4 +168,23 @@ var table = []defect{
 		checkers: "deadcode.DeadStores",
 		warnings: "unused-but-set-variable unused-variable",
 	},
+}
+
+// whenCertain leads from a rule that only suspects a defect to the rule of the
+// same engine that is sure of it.
+var whenCertain = map[string]string{
+	"nullPointerRedundantCheck":           "nullPointer",
+	"nullPointerOutOfMemory":              "nullPointer",
+	"nullPointerOutOfResources":           "nullPointer",
+	"nullPointerDefaultArg":               "nullPointer",
+	"nullPointerArithmeticRedundantCheck": "nullPointerArithmetic",
+	"arrayIndexOutOfBoundsCond":           "arrayIndexOutOfBounds",
+	"pointerOutOfBoundsCond":              "pointerOutOfBounds",
+	"integerOverflowCond":                 "integerOverflow",
+	"zerodivcond":                         "zerodiv",
+	"maybe-uninitialized":                 "uninitialized",
+	"sometimes-uninitialized":             "uninitialized",
+	"conditional-uninitialized":           "uninitialized",
+	"analyzer-possible-null-dereference":  "analyzer-null-dereference",
+	"analyzer-possible-null-argument":     "analyzer-null-argument",
 }

@@ -30,6 +30,9 @@ type File struct {
 	// Reserved lists the names in directives that the compiler could predefine.
 	Reserved []string
 
+	// Origins lists the files that #line names: those that it was generated from.
+	Origins []string
+
 	LooksCXX bool // it has a construct that C lacks
 }
 
@@ -130,6 +133,11 @@ func (f *File) directive(line string) {
 	switch word {
 	case "include", "include_next", "import", "embed":
 		f.include(rest, false)
+	case "line":
+		origin, ok := Header(strings.TrimLeft(rest, " \t0123456789"))
+		if ok && !slices.Contains(f.Origins[max(len(f.Origins)-4, 0):], origin.Name) {
+			f.Origins = append(f.Origins, origin.Name)
+		}
 	case "define":
 		f.SpellsSource = f.SpellsSource || SpellsSource(rest)
 		f.define(rest)

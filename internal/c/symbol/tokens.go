@@ -1,4 +1,4 @@
-package codechecker
+package symbol
 
 import (
 	"errors"

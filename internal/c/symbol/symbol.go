@@ -1,43 +1,45 @@
-package codechecker
+// Package symbol reads which names preprocessed C defines and uses.
+package symbol
 
 import (
 	"slices"
 	"strings"
 )
 
-// symbols lists what a C translation unit defines and which names each
+// A Table lists what a C translation unit defines and which names each
 // definition mentions. It is read from preprocessed text without parsing types,
 // so it errs, and must only ever err towards more definitions and more uses.
-type symbols struct {
-	Definitions []definition `json:"definitions"`
+type Table struct {
+	Definitions []Definition
 }
 
-// A definition is a function with its body or a variable with its initializer.
-type definition struct {
-	Name string   `json:"name"`
-	Uses []string `json:"uses,omitempty"`
+// A Definition is a function with its body or a variable with its initializer.
+type Definition struct {
+	Name string
+	Uses []string
 
 	// Exported says that other units may import it.
-	Exported bool `json:"exported,omitempty"`
+	Exported bool
 
 	// Doubtful says that they perhaps cannot, for reasons that are not recorded here.
-	Doubtful bool `json:"doubtful,omitempty"`
+	Doubtful bool
 
 	// System says that it lies in a system header, where no analysis starts.
-	System bool `json:"system,omitempty"`
+	System bool
 }
 
 // A scanner reads the top level of a translation unit.
 type scanner struct {
 	rest        []token
-	definitions []definition
+	definitions []Definition
 	declared    map[string]bool // names that may be of a function or a global
 	statics     map[string]bool // functions that were declared static
 	constTypes  map[string]bool // names that may be of a const type
 	oldStyle    []token         // the last head like "int f(a) int a"
 }
 
-func scanSymbols(preprocessed string) (*symbols, error) {
+// Scan reads the output of "clang -E".
+func Scan(preprocessed string) (*Table, error) {
 	tokens, err := tokenize(preprocessed)
 	if err != nil {
 		return nil, err
@@ -57,7 +59,7 @@ func scanSymbols(preprocessed string) (*symbols, error) {
 			d.Uses[j] = strings.Clone(name)
 		}
 	}
-	return &symbols{s.definitions}, nil
+	return &Table{s.definitions}, nil
 }
 
 // declaration reads up to a semicolon or the end of a function.
@@ -141,7 +143,7 @@ func (s *scanner) function(head, body []token) error {
 	uses := s.uses(head, body)
 	for _, name := range names {
 		s.declared[name] = true
-		s.definitions = append(s.definitions, definition{
+		s.definitions = append(s.definitions, Definition{
 			Name: name, Uses: uses, System: body[0].system,
 			// Clang offers only what the main file defines.
 			Exported: !body[0].included && !isStatic(head),
@@ -174,7 +176,7 @@ func (s *scanner) statement(head, inner []token, assigns bool) {
 		// Clang imports the values of constants only.
 		exported := !isStatic(head) && s.mayBeConst(head) && slices.ContainsFunc(head, func(t token) bool { return t.text == "=" && !t.included })
 		for _, name := range variableNames(head) {
-			s.definitions = append(s.definitions, definition{Name: name, Uses: uses, Exported: exported, Doubtful: true})
+			s.definitions = append(s.definitions, Definition{Name: name, Uses: uses, Exported: exported, Doubtful: true})
 		}
 	case len(functions) > 0 && isStatic(head):
 		for _, name := range functions {
@@ -182,7 +184,7 @@ func (s *scanner) statement(head, inner []token, assigns bool) {
 		}
 	case len(functions) == 0 && has(head, "extern") && s.mayBeConst(head):
 		// Clang imports every constant that is declared, used or not.
-		s.definitions = append(s.definitions, definition{Uses: namesIn(head)})
+		s.definitions = append(s.definitions, Definition{Uses: namesIn(head)})
 	}
 }
 
