@@ -4,6 +4,7 @@ import (
 	"os"
 	"runtime"
 	"runtime/debug"
+	"runtime/metrics"
 
 	"github.com/KimMachineGun/automemlimit/memlimit"
 	"github.com/pbnjay/memory"
@@ -24,10 +25,20 @@ func defaultJobs() int {
 	return max(min(runtime.GOMAXPROCS(0), int(available/memoryPerJob)), 1)
 }
 
+// sparePerProcessor is how far the heap may outgrow what is alive, unless that
+// is less than half.
+const sparePerProcessor = 256 << 20
+
 // tuneCollector trades some memory for time: type-checking makes much garbage.
-// Beyond this setting, memory keeps growing and time hardly falls.
+// A small heap may grow fourfold, past which time hardly falls. A large one is
+// collected sooner, so the setting is made again after each collection.
 func tuneCollector() {
-	if os.Getenv("GOGC") == "" {
-		debug.SetGCPercent(300)
+	if os.Getenv("GOGC") != "" {
+		return
 	}
+	live := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
+	metrics.Read(live)
+	spare := sparePerProcessor * uint64(runtime.GOMAXPROCS(0))
+	debug.SetGCPercent(int(min(max(100*spare/max(live[0].Value.Uint64(), 1), 50), 300)))
+	runtime.AddCleanup(new([64]byte), func(struct{}) { tuneCollector() }, struct{}{})
 }

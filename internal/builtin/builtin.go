@@ -19,6 +19,7 @@ import (
 // All lists the built-in analyzers, of each language the quickest first.
 var All = []*Descriptor{
 	goAnalyzer,
+	cAnalyzer,
 	cppcheckAnalyzer,
 	compilerAnalyzer,
 	clangTidyAnalyzer,
