@@ -15,6 +15,7 @@ import (
 
 	"github.com/diffgate/diffgate/diffgate"
 	"github.com/diffgate/diffgate/internal/cache"
+	"github.com/diffgate/diffgate/internal/cienv"
 	"github.com/diffgate/diffgate/internal/git"
 	"github.com/diffgate/diffgate/internal/service/follow"
 	"github.com/diffgate/diffgate/internal/text/decode"
@@ -115,7 +116,7 @@ func leftFile(ctx context.Context, head diffgate.Revision) func(*Decision) bool 
 // readLines returns the lines of a file of the head, as sightings hold them,
 // and none if there is no such file.
 func readLines(ctx context.Context, head diffgate.Revision, path string) (lines []string, err error) {
-	repo, err := git.Open(ctx, ".")
+	repo, err := cienv.GitAccess().Open(ctx, ".")
 	if err != nil {
 		return nil, err
 	}

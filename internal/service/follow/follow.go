@@ -103,14 +103,29 @@ func compare(a, b *Sighting) (score float64, sure bool) {
 		return 0, false
 	}
 	around := surroundings(a, b)
-	sure = named || sameCode && around >= 0.5 || sameFile && a.Message == b.Message && code >= 0.7 && around >= 0.8
-	inPlace := sameFile && (code >= 0.5 && around >= 0.4 || around >= 0.9 && a.Message == b.Message)
-	if !sure && !inPlace && (code < 0.5 || around < 0.7) && (!sameCode || a.Function == "" || a.Function != b.Function) {
+	sameFunction := a.Function == b.Function
+	// One idiom often stands in many functions, between the same few lines.
+	switch {
+	case named:
+		sure = true
+	case sameFile && sameFunction:
+		sure = sameCode && around >= 0.5 || a.Message == b.Message && code >= 0.7 && around >= 0.8
+	case sameFile:
+		sure = sameCode && around == 1 // the function was renamed
+	default:
+		sure = sameCode && sameFunction && around >= 0.8
+	}
+	var (
+		edited  = sameFile && (code >= 0.5 && around >= 0.4 || around >= 0.9 && a.Message == b.Message)
+		moved   = code >= 0.5 && around >= 0.7
+		carried = sameCode && sameFunction && a.Function != "" // with its function, whose other lines changed
+	)
+	if !sure && !edited && !moved && !carried {
 		return 0, false
 	}
 	// The surroundings outweigh the fingerprint, which look-alikes pass on.
 	score = 4*around + 2*code + 0.01/float64(1+max(a.Line-b.Line, b.Line-a.Line))
-	for _, hint := range []bool{named, sameFile, a.Function == b.Function, a.Message == b.Message} {
+	for _, hint := range []bool{named, sameFile, sameFunction, a.Message == b.Message} {
 		if hint {
 			score += 0.1
 		}
