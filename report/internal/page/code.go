@@ -18,8 +18,13 @@ type listing struct {
 	language *syntax.Language
 	side     diffgate.Side // on which the marks' lines are counted
 	rows     []diffgate.Row
-	marks    []mark // by line
+	marks    []mark         // by line
+	gaps     []diffgate.Gap // of the file, by line
+
+	cutAbove, cutBelow bool // rows that belong here were left out
 }
+
+const cutMark = `<div class="gap">lines left out</div>`
 
 // A mark singles out a line.
 type mark struct {
@@ -35,8 +40,6 @@ func lineOf(row diffgate.Row, side diffgate.Side) int {
 	}
 	return row.New
 }
-
-func isChanged(row diffgate.Row) bool { return row.Old == 0 || row.New == 0 }
 
 func (l *listing) html() template.HTML {
 	if len(l.rows) == 0 {
@@ -54,8 +57,8 @@ func (l *listing) html() template.HTML {
 		if i == 0 || row.Gap {
 			base, head = l.language.Scanner(source), l.language.Scanner(source)
 		}
-		if i > 0 && row.Gap {
-			b.WriteString(`<div class="gap"></div>`)
+		if i > 0 && row.Gap || i == 0 && l.cutAbove {
+			b.WriteString(cutMark)
 		}
 		if row.New == 0 {
 			tokens = base.Line(tokens[:0], source)
@@ -69,20 +72,32 @@ func (l *listing) html() template.HTML {
 		for n < len(marks) && marks[n].line == lineOf(row, l.side) {
 			n++
 		}
-		writeRow(&b, row, tokens, marks[:n])
+		unread := gapAt(l.gaps, row.New)
+		writeRow(&b, row, tokens, marks[:n], unread != nil)
 		marks = marks[n:]
+		if unread != nil && (i+1 == len(l.rows) || gapAt(l.gaps, l.rows[i+1].New) != unread) {
+			b.WriteString(`<p class="why">Not analysed: `)
+			writeText(&b, unread.Reason)
+			b.WriteString(`</p>`)
+		}
+	}
+	if l.cutBelow {
+		b.WriteString(cutMark)
 	}
 	b.WriteString(`</div>`)
 	return template.HTML(b.String())
 }
 
-func writeRow(b *strings.Builder, row diffgate.Row, tokens []syntax.Token, marks []mark) {
+func writeRow(b *strings.Builder, row diffgate.Row, tokens []syntax.Token, marks []mark, unread bool) {
 	class, element := "row", "code"
 	switch {
 	case row.Old == 0:
 		class, element = "row added", "ins"
 	case row.New == 0:
 		class, element = "row removed", "del"
+	}
+	if unread {
+		class += " unread"
 	}
 	from, to := 0, 0
 	if len(marks) > 0 {

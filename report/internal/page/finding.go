@@ -15,8 +15,6 @@ import (
 const (
 	findingRadius = 4
 	stepRadius    = 1
-	hunkRadius    = 20 // at most, to reach the ends of a cause's hunk
-	hunkContext   = 2
 )
 
 // A finding is what the template shows of one.
@@ -29,18 +27,20 @@ type finding struct {
 	Variants string
 	Rule     *rule
 	Comment  string // that suppresses it
-	History  string // the address of its life
+	Links    []Link
+	Decision *diffgate.Triage
 
-	Code  panel
-	Cause *panel // if it lies outside Code
-	Trace []panel
+	Code    panel
+	Causes  []panel // those that lie outside Code
+	Repairs []fix
+	Trace   []panel
 }
 
 // A panel is a piece of one file.
 type panel struct {
-	Label string
-	Place Link
-	Code  template.HTML
+	Label, Remark string
+	Place         Link
+	Code          template.HTML
 }
 
 func (r *report) finding(index int) *finding {
@@ -48,19 +48,20 @@ func (r *report) finding(index int) *finding {
 	view := &finding{
 		Finding:  f,
 		ID:       r.ids[index],
-		Blocks:   cmp.Or(r.FailOn, diffgate.FailOn(diffgate.SeverityWarning)).Blocks(f),
-		Open:     f.State == diffgate.StateNew && index < openFindings,
+		Blocks:   r.blocks(f),
+		Decision: r.decision(index),
+		Open:     f.State == diffgate.StateNew && f.Triage == nil && index < openFindings,
 		Deferred: index >= eagerFindings,
 		Variants: strings.Join(f.Variants, "\n"),
 		Rule:     r.rules[f.QualifiedRule()],
 	}
 	language := syntax.ForPath(f.Path)
 	view.Comment = cmp.Or(language.LineComment, "#") + " diffgate:ignore " + f.Rule + " REASON"
-	if r.History != nil {
-		view.History = r.History(f)
+	if r.Links != nil {
+		view.Links = r.Links(f)
 	}
 
-	code := listing{language: language, side: f.Side()}
+	code := r.listing(f.Side(), f.Path)
 	code.rows, _ = r.Rows(f.Side(), f.Path, f.Line, findingRadius)
 	code.marks = []mark{{line: f.Line, class: "hit", from: f.Column - 1}}
 	switch {
@@ -69,9 +70,7 @@ func (r *report) finding(index int) *finding {
 	case f.EndColumn > f.Column:
 		code.marks[0].to = f.EndColumn - 1
 	}
-	if cause := f.Cause; cause != nil && (cause.Path != f.Path || cause.Line != f.Line) {
-		view.Cause = r.cause(cause)
-	}
+	view.Causes, view.Repairs = r.causes(f, view.Deferred), r.fixes(f)
 	view.Code = panel{Place: r.place(f.Side(), f.Path, f.Line), Code: code.html()}
 	if f.State == diffgate.StateFixed {
 		view.Code.Label = "Was at"
@@ -80,25 +79,18 @@ func (r *report) finding(index int) *finding {
 	return view
 }
 
-// cause shows the hunk that is to blame for a finding.
-func (r *report) cause(cause *diffgate.Cause) *panel {
-	rows, at := r.Rows(diffgate.SideHead, cause.Path, cause.Line, hunkRadius)
-	if len(rows) > 0 {
-		from, to := at, at+1
-		for from > 0 && isChanged(rows[from-1]) {
-			from--
-		}
-		for to < len(rows) && isChanged(rows[to]) {
-			to++
-		}
-		rows = rows[max(from-hunkContext, 0):min(to+hunkContext, len(rows))]
+// listing starts one of a file, with no rows.
+func (r *report) listing(side diffgate.Side, path string) listing {
+	return listing{language: syntax.ForPath(path), side: side, gaps: r.gaps[path]}
+}
+
+// excerpt returns all the rows that the result holds of a file of the head.
+func (r *report) excerpt(path string) []diffgate.Row {
+	i, found := slices.BinarySearchFunc(r.Excerpts, path, func(e diffgate.Excerpt, path string) int { return cmp.Compare(e.Path, path) })
+	if !found {
+		return nil
 	}
-	code := listing{language: syntax.ForPath(cause.Path), side: diffgate.SideHead, rows: rows}
-	place := Link{Text: cause.Path} // a deleted file has no address in the head
-	if cause.Line > 0 {
-		place = r.place(diffgate.SideHead, cause.Path, cause.Line)
-	}
-	return &panel{Label: "Caused by", Place: place, Code: code.html()}
+	return r.Excerpts[i].Rows
 }
 
 // trace shows the steps below their lines. A panel holds steps for as long as
@@ -116,7 +108,7 @@ func (r *report) trace(f *diffgate.Finding, id string) []panel {
 			continue
 		}
 		if len(code.marks) == 0 {
-			code = listing{language: syntax.ForPath(step.Path), side: f.Side()}
+			code = r.listing(f.Side(), step.Path)
 		}
 		code.rows = extend(code.rows, rows, at)
 		code.marks = append(code.marks, mark{line: step.Line, class: "passed", from: -1, note: note})

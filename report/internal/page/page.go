@@ -45,6 +45,7 @@ func Templates() *template.Template {
 		"number": Number,
 		"count":  Count,
 		"text":   text,
+		"status": Status,
 	}).ParseFS(files, "templates/frame.html"))
 }
 

@@ -25,6 +25,9 @@ func Count(n int, noun string) string {
 	return Number(n) + " " + noun
 }
 
+// Status returns the status of a triage in words.
+func Status(status string) string { return strings.ReplaceAll(status, "-", " ") }
+
 // Short abbreviates a commit's id.
 func Short(commit string) string { return commit[:runeStart(commit, 8)] }
 

@@ -1,8 +1,10 @@
 package webtest
 
 import (
+	"crypto/sha256"
 	"fmt"
 	"strings"
+	"time"
 
 	"github.com/diffgate/diffgate/diffgate"
 )
@@ -112,6 +114,27 @@ func Large(n int) *diffgate.Result {
 			Severity: []diffgate.Severity{"error", "warning", "warning", "note"}[i%4],
 			Path:     path, Line: line, Column: 6, Message: fmt.Sprintf("Possible null pointer dereference: key%d.", i),
 		})
+	}
+	return r
+}
+
+// Script returns the complete result of an nth commit that adds a script, whose
+// lines are parted by ";". Each line with a pipe has a new finding, and their
+// fingerprints pass between look-alikes as the gate's do.
+func Script(n int, path, script string) *diffgate.Result {
+	r := &diffgate.Result{
+		Version: 1, Verdict: diffgate.VerdictFail, FailOn: "warning", Complete: true, Analyzers: []string{"ci"},
+		Head:     diffgate.Revision{Commit: Commit(n), Time: time.Unix(1e9+int64(n), 0)},
+		Excerpts: []diffgate.Excerpt{excerpt(path, 1, "+"+strings.ReplaceAll(script, ";", "\n+"))},
+	}
+	seen := map[string]int{}
+	for i, line := range strings.Split(script, ";") {
+		if seen[line]++; strings.Contains(line, "|") {
+			r.Findings = append(r.Findings, diffgate.Finding{
+				Analyzer: "ci", Rule: "lost-exit-status", Severity: "warning", State: "new", Path: path, Line: i + 1,
+				Message: "The pipe hides a failure", Fingerprint: fmt.Sprintf("%x", sha256.Sum256(fmt.Append(nil, path, line, seen[line]))),
+			})
+		}
 	}
 	return r
 }

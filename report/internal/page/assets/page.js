@@ -5,17 +5,19 @@
 /** The number of findings that are listed at a time. */
 const pageSize = 100;
 
+/** How far below the window's top a finding that was scrolled to may start, in pixels. */
+const topMargin = 24;
+
 document.documentElement.classList.add("js");
 restoreTheme();
 document.addEventListener("DOMContentLoaded", () => {
   document.getElementById("theme")?.addEventListener("click", switchTheme);
   const form = document.getElementById("filters");
-  if (form instanceof HTMLFormElement) {
-    const list = new FindingList(form);
-    document.addEventListener("keydown", (event) => onKey(event, list));
-    window.addEventListener("hashchange", () => followHash(list));
-    followHash(list);
-  }
+  const list = form instanceof HTMLFormElement ? new FindingList(form) : null;
+  if (list) document.addEventListener("keydown", (event) => onKey(event, list));
+  // The event follows a link within the page as well as Back and Forward.
+  window.addEventListener("popstate", () => followAddress(list));
+  followAddress(list);
 });
 
 function restoreTheme() {
@@ -49,14 +51,22 @@ class FindingList {
     this.matching = this.all;
     this.listed = this.all.filter((finding) => !finding.classList.contains("later"));
     this.limit = pageSize;
+    /** @type {HTMLElement | undefined} the finding that the address names */
+    this.selected = undefined;
+    /** @type {string | undefined} the filters that the list shows, as a query */
+    this.query = undefined;
 
-    for (const [name, value] of new URLSearchParams(location.search)) {
-      const field = form.elements.namedItem(name);
-      if (field instanceof HTMLInputElement || field instanceof HTMLSelectElement) field.value = value;
-    }
-    form.addEventListener("input", () => this.filter());
+    form.addEventListener("input", () => this.onFilter());
     form.addEventListener("submit", (event) => event.preventDefault());
-    form.querySelector("[type=reset]")?.addEventListener("click", () => this.clear());
+    form.querySelector("[type=reset]")?.addEventListener("click", () => {
+      form.reset();
+      this.onFilter();
+    });
+    document.getElementById("findings")?.addEventListener("focusin", ({ target }) => {
+      const finding = target instanceof Element && target.closest(".finding");
+      // A link makes its own entry in the history.
+      if (finding instanceof HTMLElement && finding !== this.selected && !(target instanceof HTMLAnchorElement)) this.select(finding);
+    });
     this.more.addEventListener("click", () => {
       const next = this.matching[this.limit];
       this.list(this.limit + 5 * pageSize);
@@ -66,16 +76,45 @@ class FindingList {
     document.addEventListener("toggle", ({ target }) => {
       if (target instanceof Element && target.matches(".about")) explain(target);
     }, true);
+  }
+
+  /** Applies the form. */
+  filter() {
+    const chosen = [...new FormData(this.form)].map(([name, value]) => [name, String(value)]).filter(([, value]) => value);
+    const query = new URLSearchParams(chosen).toString();
+    if (query === this.query) return;
+    this.query = query;
+    this.matching = this.all.filter((finding) => chosen.every(([name, value]) => matches(finding, name, value)));
+    this.list(pageSize);
+  }
+
+  /** Takes the finding out of the address, since it would win over the filters on a reload. */
+  onFilter() {
+    this.filter();
+    this.select(undefined);
+  }
+
+  /** Sets the filters to those in the address. */
+  readAddress() {
+    this.form.reset();
+    for (const [name, value] of new URLSearchParams(location.search)) {
+      const field = this.form.elements.namedItem(name);
+      if (field instanceof HTMLInputElement || field instanceof HTMLSelectElement) field.value = value;
+    }
     this.filter();
   }
 
-  /** Applies the form, and keeps it in the address so that it can be shared. */
-  filter() {
-    const chosen = [...new FormData(this.form)].map(([name, value]) => [name, String(value)]).filter(([, value]) => value);
-    this.matching = this.all.filter((finding) => chosen.every(([name, value]) => matches(finding, name, value)));
-    this.list(pageSize);
+  /**
+   * Highlights a finding, or none, and keeps it and the filters in the address so that it can be shared.
+   * @param {HTMLElement | undefined} finding
+   * @param {string} [id] of the finding or one of its steps
+   */
+  select(finding, id = finding?.id) {
+    this.highlight(finding);
+    tell("");
     const address = new URL(location.href);
-    address.search = new URLSearchParams(chosen).toString();
+    address.search = this.query ?? "";
+    address.hash = id ?? "";
     try {
       history.replaceState(null, "", address);
     } catch {
@@ -83,9 +122,11 @@ class FindingList {
     }
   }
 
-  clear() {
-    this.form.reset();
-    this.filter();
+  /** @param {HTMLElement | undefined} finding */
+  highlight(finding) {
+    this.selected?.classList.remove("selected");
+    finding?.classList.add("selected");
+    this.selected = finding;
   }
 
   /**
@@ -111,10 +152,44 @@ class FindingList {
    * @param {HTMLElement} finding
    */
   reveal(finding) {
-    if (!this.matching.includes(finding)) this.clear();
+    if (!this.matching.includes(finding)) {
+      this.form.reset();
+      this.filter();
+    }
     if (!this.listed.includes(finding)) this.listed.push(finding);
     show(finding);
     finding.firstElementChild?.setAttribute("open", "");
+  }
+
+  /**
+   * Returns the finding that a key acts on: the selected one while it is in view.
+   * @returns {HTMLElement | undefined}
+   */
+  current() {
+    const box = this.selected?.getBoundingClientRect();
+    return box && box.bottom > 0 && box.top < innerHeight ? this.selected : undefined;
+  }
+
+  /**
+   * Returns the listed findings' first that reaches below the window's top.
+   * @returns {HTMLElement | undefined}
+   */
+  topmost() {
+    const listed = this.matching.filter((finding) => !finding.classList.contains("later"));
+    return listed.find((finding) => finding.getBoundingClientRect().bottom > 0) ?? listed.at(-1);
+  }
+
+  /**
+   * Returns the finding after or before the one in view.
+   * @param {number} direction 1 or -1
+   * @returns {HTMLElement | undefined}
+   */
+  neighbour(direction) {
+    const from = this.current() ?? this.topmost();
+    if (!from) return undefined;
+    // One that starts further down the window is itself the next.
+    const isAhead = from !== this.current() && direction > 0 && from.getBoundingClientRect().top > topMargin;
+    return isAhead ? from : this.matching[this.matching.indexOf(from) + direction];
   }
 }
 
@@ -130,7 +205,9 @@ function matches(finding, name, value) {
     return value.toLowerCase().split(/\s+/).every((word) => text.includes(word));
   }
   const own = finding.dataset[name] ?? "";
-  return name === "path" ? own.toLowerCase().includes(value.toLowerCase()) : own.split("\n").includes(value);
+  if (name !== "path") return own.split("\n").includes(value);
+  // "./" stands for the repository's root.
+  return `./${own}`.toLowerCase().includes(value.trim().toLowerCase().replaceAll("\\", "/"));
 }
 
 /**
@@ -154,17 +231,39 @@ function explain(about) {
 }
 
 /**
- * Goes to the finding, "#ID", or the step, "#ID.N", that the address names.
- * @param {FindingList} list
+ * Shows what the address says: its filters, and the finding, "#ID", or the step, "#ID.N".
+ * @param {FindingList | null} list is null in a page without findings
  */
-function followHash(list) {
+function followAddress(list) {
+  list?.readAddress();
+  list?.highlight(undefined);
+  tell("");
   const id = location.hash.slice(1);
-  const finding = list.all.find((finding) => finding.id === id.split(".")[0]);
-  if (!finding) return;
+  const [findingId] = id.split(".");
+  if (!/^(f|fixed)-/.test(findingId)) {
+    if (document.activeElement instanceof HTMLElement && document.activeElement.closest(".finding")) document.activeElement.blur();
+    return;
+  }
+  const named = (/** @type {string} */ wanted) => list?.all.find((finding) => finding.id === wanted);
+  const finding = named(findingId) ?? named(findingId.replace(/^f-/, "fixed-"));
+  if (!list || !finding) {
+    tell("The finding that the link names is not in this report. It may have been fixed or edited, or lie in code that this run did not analyse.");
+    return;
+  }
   list.reveal(finding);
   const target = document.getElementById(id) ?? finding;
+  list.select(finding, target.id);
   if (target === finding) focusFinding(finding);
   else focusStep(target);
+}
+
+/** @param {string} text about the link that was followed, or "" for nothing */
+function tell(text) {
+  const notice = document.getElementById("missing");
+  if (!notice) return;
+  notice.textContent = text;
+  notice.hidden = !text;
+  if (text) notice.scrollIntoView({ block: "nearest" });
 }
 
 /** @param {HTMLElement} finding */
@@ -191,16 +290,17 @@ function onKey(event, list) {
     if (event.key === "Escape" || event.key === "Enter" && focused instanceof HTMLInputElement) focused.blur();
     return;
   }
-  const at = list.matching.findIndex((finding) => finding.contains(focused));
-  const current = list.matching[Math.max(at, 0)];
+  const current = list.current() ?? list.topmost();
   switch (event.key) {
     case "j":
     case "k": {
-      const to = at < 0 ? 0 : at + (event.key === "j" ? 1 : -1);
-      if (!list.matching[to]) return;
-      if (to >= list.limit) list.list(to + pageSize);
-      list.reveal(list.matching[to]);
-      focusFinding(list.matching[to]);
+      const next = list.neighbour(event.key === "j" ? 1 : -1);
+      if (!next) return;
+      const index = list.matching.indexOf(next);
+      if (index === list.limit) list.list(index + pageSize);
+      list.reveal(next);
+      list.select(next);
+      focusFinding(next);
       break;
     }
     case "n":
@@ -209,7 +309,9 @@ function onKey(event, list) {
       list.reveal(current);
       const steps = /** @type {HTMLElement[]} */ ([...current.querySelectorAll(".step")]);
       const next = steps[steps.findIndex((step) => step.contains(focused)) + (event.key === "n" ? 1 : -1)];
-      if (next) focusStep(next);
+      if (!next) break;
+      list.select(current, next.id);
+      focusStep(next);
       break;
     }
     case "o":
