@@ -28,7 +28,7 @@ func require(cmd *cobra.Command, flags ...string) {
 func tokenCommand() *cobra.Command {
 	var repo, scope, note string
 	create := &cobra.Command{
-		Use:   "create --repo OWNER/NAME --scope read|write",
+		Use:   "create --repo OWNER/NAME --scope SCOPE",
 		Short: "Print a new token, which is shown only this once",
 		Args:  cobra.NoArgs,
 		RunE: withStore(store.Create, func(cmd *cobra.Command, _ []string, db *store.Store) error {
@@ -40,8 +40,8 @@ func tokenCommand() *cobra.Command {
 		}),
 	}
 	create.Flags().StringVar(&repo, "repo", "", "the repository, as `OWNER/NAME`")
-	create.Flags().StringVar(&scope, "scope", "", "read, or write to upload as well")
-	create.Flags().StringVar(&note, "note", "", "who or what holds the token, for the list")
+	create.Flags().StringVar(&scope, "scope", "", "read, or to read and also: write (upload), cache (fill the shared cache), triage, delete")
+	create.Flags().StringVar(&note, "note", "", "who or what holds the token, for the list and the triage log")
 	require(create, "repo", "scope")
 
 	list := &cobra.Command{
@@ -111,26 +111,4 @@ func newTable(cmd *cobra.Command, heading string) *tabwriter.Writer {
 	table := tabwriter.NewWriter(cmd.OutOrStdout(), 0, 0, 2, ' ', 0)
 	fmt.Fprintln(table, heading)
 	return table
-}
-
-func backupCommand() *cobra.Command {
-	return &cobra.Command{
-		Use:   "backup FILE",
-		Short: "Copy the database to a new file, also while it is being served",
-		Args:  cobra.ExactArgs(1),
-		RunE: withStore(store.Open, func(cmd *cobra.Command, args []string, db *store.Store) error {
-			return db.Backup(cmd.Context(), args[0])
-		}),
-	}
-}
-
-func restoreCommand() *cobra.Command {
-	return &cobra.Command{
-		Use:   "restore FILE",
-		Short: "Check a backup and make it the database of a folder that has none",
-		Args:  cobra.ExactArgs(1),
-		RunE: func(cmd *cobra.Command, args []string) error {
-			return store.Restore(cmd.Context(), args[0], dataDir(cmd))
-		},
-	}
 }

@@ -28,6 +28,7 @@ const shutdownGrace = 25 * time.Second
 type serveFlags struct {
 	listen, publicURL, cert, key         string
 	maxUpload, uploadRate, retentionDays uint16
+	cacheSize                            uint32
 }
 
 func serveCommand() *cobra.Command {
@@ -46,6 +47,7 @@ func serveCommand() *cobra.Command {
 	flags.Uint16Var(&f.maxUpload, "max-upload", 64, "refuse a result of more than this many `MiB`, uncompressed")
 	flags.Uint16Var(&f.uploadRate, "upload-rate", 300, "allow each repository `N` uploads a minute; 0 for any number")
 	flags.Uint16Var(&f.retentionDays, "retention-days", 0, "delete runs `N` days after their upload, but for each branch's latest backlog; 0 keeps all")
+	flags.Uint32Var(&f.cacheSize, "cache-size", 1024, "keep up to this many `MiB` in each repository's shared cache; 0 for no cache")
 	cmd.MarkFlagsRequiredTogether("tls-cert", "tls-key")
 	return cmd
 }
@@ -61,10 +63,14 @@ func (f *serveFlags) serve(cmd *cobra.Command, _ []string, db *store.Store) erro
 		return err
 	}
 	defer listener.Close()
-	// A killed process leaves behind the uploads that it was receiving.
-	options.SpoolDir = filepath.Join(dataDir(cmd), "diffgate-uploads")
-	if err := errors.Join(os.RemoveAll(options.SpoolDir), os.Mkdir(options.SpoolDir, 0o700)); err != nil {
-		return err
+	// With PostgreSQL there is no folder, and uploads wait in the temporary one.
+	data := "PostgreSQL"
+	if databaseURL(cmd) == "" {
+		// On Windows a killed process leaves behind the uploads that it was receiving.
+		data, options.SpoolDir = dataDir(cmd), filepath.Join(dataDir(cmd), "diffgate-uploads")
+		if err := errors.Join(os.RemoveAll(options.SpoolDir), os.Mkdir(options.SpoolDir, 0o700)); err != nil {
+			return err
+		}
 	}
 	metrics.ExposeMetadata(true)
 	server := &http.Server{
@@ -76,7 +82,7 @@ func (f *serveFlags) serve(cmd *cobra.Command, _ []string, db *store.Store) erro
 		IdleTimeout:       2 * time.Minute,
 		MaxHeaderBytes:    64 << 10,
 	}
-	log.Info("listening", "url", address, "data", dataDir(cmd))
+	log.Info("listening", "url", address, "data", data)
 
 	group, ctx := errgroup.WithContext(cmd.Context())
 	group.Go(func() error {
@@ -104,7 +110,7 @@ func (f *serveFlags) serve(cmd *cobra.Command, _ []string, db *store.Store) erro
 }
 
 func (f *serveFlags) options(db *store.Store, log *slog.Logger) (web.Options, error) {
-	options := web.Options{Store: db, Log: log, MaxUpload: int64(f.maxUpload) << 20, UploadsPerMinute: int(f.uploadRate)}
+	options := web.Options{Store: db, Log: log, MaxUpload: int64(f.maxUpload) << 20, UploadsPerMinute: int(f.uploadRate), CacheSize: int64(f.cacheSize) << 20}
 	if f.maxUpload == 0 {
 		return options, errors.New("--max-upload must be at least 1")
 	}

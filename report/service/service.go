@@ -3,6 +3,7 @@
 package service
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -31,8 +32,10 @@ func Main(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 		SilenceUsage:  true,
 		SilenceErrors: true,
 	}
-	root.PersistentFlags().String("data", "diffgate-data", "the `DIR` that holds the database")
-	root.AddCommand(serveCommand(), tokenCommand(), repoCommand(), backupCommand(), restoreCommand())
+	root.PersistentFlags().String("data", "diffgate-data", "the `DIR` that holds the SQLite database")
+	root.PersistentFlags().String("database", "", "use PostgreSQL at this `URL`, postgres://USER@HOST/DATABASE (default: $DIFFGATE_DATABASE)")
+	root.AddCommand(serveCommand(), tokenCommand(), repoCommand(), runCommand(), branchCommand(), cacheCommand(),
+		backupCommand(), restoreCommand(), copyCommand())
 	root.SetArgs(append([]string{}, args...))
 	root.SetOut(stdout)
 	root.SetErr(stderr)
@@ -45,10 +48,21 @@ func Main(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 
 func dataDir(cmd *cobra.Command) string { return cmd.Flag("data").Value.String() }
 
-// withStore makes a command's action from one that needs the database.
+// databaseURL returns "" for SQLite.
+func databaseURL(cmd *cobra.Command) string {
+	return cmp.Or(cmd.Flag("database").Value.String(), os.Getenv("DIFFGATE_DATABASE"))
+}
+
+// withStore makes a command's action from one that needs the database. Open is for SQLite.
 func withStore(open func(string) (*store.Store, error), run func(*cobra.Command, []string, *store.Store) error) func(*cobra.Command, []string) error {
 	return func(cmd *cobra.Command, args []string) error {
-		db, err := open(dataDir(cmd))
+		var db *store.Store
+		var err error
+		if address := databaseURL(cmd); address != "" {
+			db, err = store.Connect(cmd.Context(), address)
+		} else {
+			db, err = open(dataDir(cmd))
+		}
 		if err != nil {
 			return err
 		}

@@ -5,18 +5,19 @@ import (
 	"slices"
 )
 
-const selectBacklogs = `SELECT ` + runColumns + ` FROM backlogs b JOIN runs r ON r.seq = b.run `
+// selectBacklogs takes the branch's id.
+const selectBacklogs = `SELECT ` + runColumns + ` FROM commits c CROSS JOIN runs r ON r.seq = c.backlog WHERE c.branch = ? AND c.dropped = 0 `
 
 // Backlog returns the run that saw the whole tree at a branch's latest commit
 // that has such a run.
 func (s *Store) Backlog(ctx context.Context, branch *Branch) (*Run, error) {
-	return one[Run](ctx, s.reader, selectBacklogs+`WHERE b.branch = ? ORDER BY b.position DESC LIMIT 1`, branch.ID)
+	return one[Run](ctx, s.reader, selectBacklogs+`ORDER BY c.position DESC LIMIT 1`, branch.ID)
 }
 
 // CommitsAfter counts the commits of a run's branch that came later.
 func (s *Store) CommitsAfter(ctx context.Context, run *Run) (n int, err error) {
-	err = s.reader.QueryRowContext(ctx, `SELECT count(DISTINCT position) FROM runs WHERE branch = ? AND position > ?`,
-		run.branch, run.position).Scan(&n)
+	err = s.reader.row(ctx, `SELECT count(*) FROM commits WHERE branch = ? AND position > ? AND dropped = 0`,
+		run.line.branch, run.position).Scan(&n)
 	return n, err
 }
 
@@ -31,7 +32,7 @@ func (p *Point) fields() []any { return p.Run.fields() }
 // History lists a branch's backlog at each commit, the latest first.
 func (s *Store) History(ctx context.Context, branch *Branch, page Page) (List[Point], error) {
 	list, err := paged(ctx, s.reader, page, func(p *Point) int64 { return p.Run.position },
-		selectBacklogs+`WHERE b.branch = ? AND b.position < ? ORDER BY b.position DESC`, branch.ID, page.below())
+		selectBacklogs+`AND c.position < ? ORDER BY c.position DESC`, branch.ID, page.below())
 	if err != nil {
 		return list, err
 	}
@@ -57,7 +58,7 @@ func (s *Store) Trend(ctx context.Context, branch *Branch, most, rules int) (*Tr
 	for i := range sample {
 		sample[i] = int64(runs[i*(len(runs)-1)/max(n-1, 1)])
 	}
-	trend.Points, err = all[Point](ctx, s.reader, selectRuns+`WHERE seq IN (SELECT value FROM json_each(?)) ORDER BY position`, set(sample))
+	trend.Points, err = all[Point](ctx, s.reader, selectRuns+`WHERE r.seq = ANY(?) ORDER BY c.position`, sample)
 	if err != nil {
 		return nil, err
 	}
@@ -80,8 +81,8 @@ func (r *runSeq) fields() []any { return []any{(*int64)(r)} }
 
 // backlogRuns returns a branch's backlog runs strictly between two positions, the oldest first.
 func (s *Store) backlogRuns(ctx context.Context, branch, after, before int64) ([]runSeq, error) {
-	return all[runSeq](ctx, s.reader, `SELECT run FROM backlogs WHERE branch = ? AND position > ? AND position < ? ORDER BY position`,
-		branch, after, before)
+	return all[runSeq](ctx, s.reader, `SELECT backlog FROM commits
+		WHERE branch = ? AND position > ? AND position < ? AND dropped = 0 AND backlog IS NOT NULL ORDER BY position`, branch, after, before)
 }
 
 type ruleCount struct {
@@ -97,9 +98,9 @@ func (s *Store) countRules(ctx context.Context, points []Point, rules []string) 
 	for i := range points {
 		runs[i], points[i].Rules = points[i].Run.seq, map[string]int{}
 	}
-	query, args := `SELECT rule, count, run FROM rule_counts WHERE run IN (SELECT value FROM json_each(?))`, []any{set(runs)}
+	query, args := `SELECT rule, count, run FROM rule_counts WHERE run = ANY(?)`, []any{runs}
 	if rules != nil {
-		query, args = query+` AND rule IN (SELECT value FROM json_each(?))`, append(args, set(rules))
+		query, args = query+` AND rule = ANY(?)`, append(args, rules)
 	}
 	counts, err := all[ruleCount](ctx, s.reader, query, args...)
 	for _, c := range counts {

@@ -29,71 +29,41 @@ type Event struct {
 	Finding *Finding  `json:"finding,omitempty"` // as the run has it; nil if it is gone
 	OldPath string    `json:"old_path,omitempty"`
 	OldLine int       `json:"old_line,omitempty"`
+
+	// Since is set if the run compared several commits at once. The event
+	// happened after that commit, and at or before the run's.
+	Since string `json:"since,omitempty"`
 }
 
 // An EventKind says what happened to a finding.
 type EventKind string
 
 // The kinds of event. A life starts with one of the first two and ends with
-// one of the last three.
+// one of the last five.
 const (
 	Introduced EventKind = "introduced"
 	FirstSeen  EventKind = "first_seen" // no run says which change introduced it
-	Moved      EventKind = "moved"      // to another file, or its code was edited
+	Moved      EventKind = "moved"      // to another file or another place in it
+	Edited     EventKind = "edited"     // its line changed, and the defect stayed
 	Fixed      EventKind = "fixed"
-	Gone       EventKind = "gone"      // no run says which change fixed it
-	LastSeen   EventKind = "last_seen" // it is open, for all that is known
+	Suppressed EventKind = "suppressed" // by a comment; the defect is still there
+	Dropped    EventKind = "dropped"    // the branch no longer has its commit, or never had its code
+	Gone       EventKind = "gone"       // no run says which change fixed it
+	LastSeen   EventKind = "last_seen"  // it is open, for all that is known
 )
-
-// A change is a row of that table, with its run and finding.
-type change struct {
-	run            Run
-	finding        Finding
-	inBase, inHead string
-	oldPath        string
-	oldLine        int
-}
-
-func (c *change) fields() []any {
-	return slices.Concat(c.run.fields(), c.finding.fields(), []any{&c.inBase, &c.inHead, &c.oldPath, &c.oldLine})
-}
-
-func (c *change) event() Event {
-	switch c.finding.State {
-	case diffgate.StateNew:
-		return Event{Kind: Introduced, Run: c.run, Finding: &c.finding}
-	case diffgate.StateFixed:
-		return Event{Kind: Fixed, Run: c.run, Finding: &c.finding}
-	}
-	return Event{Moved, c.run, &c.finding, c.oldPath, c.oldLine}
-}
-
-// changes returns a branch's changes to or from a fingerprint, strictly
-// between two positions, the oldest first. Within a commit, the finding that
-// gives the fingerprint up comes before the one that takes it.
-//
-// Each push of a topic branch is compared with the same base, and so repeats
-// the changes of the pushes before it. Only the first counts.
-func (s *Store) changes(ctx context.Context, branch int64, fingerprint string, after, before int64) ([]change, error) {
-	changes, err := all[change](ctx, s.reader, `SELECT `+runColumns+`, `+findingColumns+`,
-			coalesce(c.in_base, ''), coalesce(c.in_head, ''), c.old_path, c.old_line
-		FROM changes c CROSS JOIN runs r ON r.seq = c.run CROSS JOIN findings f ON f.run = c.run AND f.ordinal = c.ordinal
-		WHERE (c.in_base = ?1 OR c.in_head = ?1) AND r.branch = ?2
-		ORDER BY r.position, c.in_head IS ?1, r.seq`, fingerprint, branch)
-	seen := map[[3]string]bool{}
-	return slices.DeleteFunc(changes, func(c change) bool {
-		key := [3]string{c.run.Base, c.inBase, c.inHead}
-		repeated := seen[key] && c.run.Base != ""
-		seen[key] = true
-		return repeated || c.run.position <= after || c.run.position >= before
-	}), err
-}
 
 // Life returns the events of a run's finding on the run's branch, the oldest first.
 func (s *Store) Life(ctx context.Context, run *Run, finding *Finding) ([]Event, error) {
+	events, err := s.trace(ctx, run, finding)
+	return slices.DeleteFunc(events, func(e Event) bool { return e.Kind == renumbered }), err
+}
+
+func (s *Store) trace(ctx context.Context, run *Run, finding *Finding) ([]Event, error) {
+	if run.Dropped || run.Dirty {
+		return []Event{{Kind: FirstSeen, Run: *run, Finding: finding}, {Kind: Dropped, Run: *run}}, nil
+	}
 	if finding.State == diffgate.StateFixed {
-		events, err := s.past(ctx, run, finding.Fingerprint, run.position)
-		return append(events, Event{Kind: Fixed, Run: *run, Finding: finding}), err
+		return s.traceFixed(ctx, run, finding)
 	}
 	past, err := s.past(ctx, run, finding.Fingerprint, run.position+1)
 	if err != nil {
@@ -106,11 +76,28 @@ func (s *Store) Life(ctx context.Context, run *Run, finding *Finding) ([]Event, 
 	return append(past, future...), err
 }
 
+// traceFixed returns the life of a finding that a run's base had. If that base
+// is a distant one, an earlier commit may be what ended it.
+func (s *Store) traceFixed(ctx context.Context, run *Run, finding *Finding) ([]Event, error) {
+	changes, err := s.changes(ctx, run.line.branch, finding.Fingerprint, beginning, run.position+1)
+	if err != nil {
+		return nil, err
+	}
+	last := Event{Kind: Fixed, Run: *run, Finding: finding}
+	for _, c := range pointers(changes) {
+		if c.inHead == "" {
+			last = c.event()
+		}
+	}
+	events, err := s.past(ctx, run, finding.Fingerprint, last.Run.position)
+	return append(events, last), err
+}
+
 // past returns the events of the finding that had a fingerprint just before a position.
 func (s *Store) past(ctx context.Context, run *Run, fingerprint string, before int64) ([]Event, error) {
 	var events []Event // the latest first
 	for {
-		changes, err := s.changes(ctx, run.branch, fingerprint, beginning, before)
+		changes, err := s.changes(ctx, run.line.branch, fingerprint, beginning, before)
 		if err != nil {
 			return nil, err
 		}
@@ -126,7 +113,7 @@ func (s *Store) past(ctx context.Context, run *Run, fingerprint string, before i
 			}
 			after = last.run.position // until then the fingerprint was another finding's
 		}
-		_, first, err := s.bisect(ctx, run.branch, fingerprint, after, before, true)
+		_, first, err := s.bisect(ctx, run.line.branch, fingerprint, after, before, true)
 		if err != nil {
 			return nil, err
 		}
@@ -144,7 +131,7 @@ func (s *Store) past(ctx context.Context, run *Run, fingerprint string, before i
 func (s *Store) future(ctx context.Context, run *Run, finding *Finding) ([]Event, error) {
 	var events []Event
 	for {
-		changes, err := s.changes(ctx, run.branch, finding.Fingerprint, run.position, end)
+		changes, err := s.changes(ctx, run.line.branch, finding.Fingerprint, run.position, end)
 		if err != nil {
 			return nil, err
 		}
@@ -159,7 +146,7 @@ func (s *Store) future(ctx context.Context, run *Run, finding *Finding) ([]Event
 		if len(changes) > 0 {
 			before = changes[0].run.position // from then on the fingerprint is another finding's
 		}
-		last, gone, err := s.bisect(ctx, run.branch, finding.Fingerprint, run.position, before, false)
+		last, gone, err := s.bisect(ctx, run.line.branch, finding.Fingerprint, run.position, before, false)
 		switch {
 		case gone != nil:
 			return append(events, Event{Kind: Gone, Run: gone.Run}), err
@@ -182,17 +169,13 @@ func (s *Store) bisect(ctx context.Context, branch int64, fingerprint string, af
 		}
 		var (
 			run   *Run
-			found []Finding
+			found *Finding
 		)
-		if run, err = one[Run](ctx, s.reader, selectRuns+`WHERE seq = ?`, int64(runs[i])); err != nil {
+		if run, err = one[Run](ctx, s.reader, selectRuns+`WHERE r.seq = ?`, int64(runs[i])); err != nil {
 			return nil
 		}
-		found, err = all[Finding](ctx, s.reader, `SELECT `+findingColumns+` FROM findings f INDEXED BY findings_by_fingerprint
-			WHERE run = ? AND fingerprint = ? AND state != 'fixed' LIMIT 1`, run.seq, fingerprint)
-		if len(found) == 0 {
-			return &Event{Run: *run}
-		}
-		return &Event{Run: *run, Finding: &found[0]}
+		found, err = s.openFinding(ctx, run.seq, fingerprint)
+		return &Event{Run: *run, Finding: found}
 	}
 	at := sort.Search(len(runs), func(i int) bool {
 		event := look(i)

@@ -74,14 +74,15 @@ func randomHistory(random *rand.Rand, commits int) (results []*diffgate.Result, 
 
 // From whichever run one starts, and in whichever order the runs came, a
 // finding has its true life.
-func TestLifeInRandomHistories(t *testing.T) {
-	s, repo := newStore(t)
+func TestLifeInRandomHistories(t *testing.T) { onBoth(t, testLifeInRandomHistories) }
+
+func testLifeInRandomHistories(t *testing.T, s *Store, repo *Repo) {
 	for seed := range uint64(3) {
 		random := rand.New(rand.NewPCG(seed, 7))
 		results, lives := randomHistory(random, 14)
 		var runs []*Run
 		for _, i := range random.Perm(len(results)) {
-			runs = append(runs, add(t, s, Upload{repo, fmt.Sprint("branch", seed), 0, results[i]}))
+			runs = append(runs, add(t, s, Upload{Repo: repo, Branch: fmt.Sprint("branch", seed), Result: results[i]}))
 		}
 		for _, run := range runs {
 			for _, f := range must(s.Findings(t.Context(), run, FindingFilter{}, Page{Limit: 99})).Items {
@@ -94,8 +95,9 @@ func TestLifeInRandomHistories(t *testing.T) {
 	}
 }
 
-func TestLifeWithoutEveryChange(t *testing.T) {
-	s, repo := newStore(t)
+func TestLifeWithoutEveryChange(t *testing.T) { onBoth(t, testLifeWithoutEveryChange) }
+
+func testLifeWithoutEveryChange(t *testing.T, s *Store, repo *Repo) {
 	// A letter is a commit's run: the finding is n(ew), e(xisting), f(ixed) or
 	// absent (-), or the run is incomplete and does not name it (?). The life
 	// is asked of the capital.
@@ -118,12 +120,54 @@ func TestLifeWithoutEveryChange(t *testing.T) {
 			if state, ok := states[strings.ToLower(string(letter))]; ok {
 				result.Findings = []diffgate.Finding{{State: state, Path: "a.c", Fingerprint: "x"}}
 			}
-			if run := add(t, s, Upload{repo, history, 0, result}); letter == 'N' || letter == 'E' {
+			if run := add(t, s, Upload{Repo: repo, Branch: history, Result: result}); letter == 'N' || letter == 'E' {
 				start = run
 			}
 		}
 		if got := tell(t, s, start, must(s.Finding(t.Context(), start, "x", false))); got != want {
 			t.Errorf("%s: got %s, want %s", history, got, want)
+		}
+	}
+}
+
+// A push of several commits, or a check against a distant base, sees what
+// earlier commits did. It must not take the blame for it.
+func TestLifeNamesTheRightCommit(t *testing.T) { onBoth(t, testLifeNamesTheRightCommit) }
+
+func testLifeNamesTheRightCommit(t *testing.T, s *Store, repo *Repo) {
+	upload := func(n, base int, f diffgate.Finding) *Run {
+		f.Path, f.Fingerprint = "a.c", "x"
+		result := resultAt(n, f)
+		result.Base.Commit, result.Head.Parent = fmt.Sprint(base), fmt.Sprint(n-1)
+		return add(t, s, Upload{Repo: repo, Branch: "main", Result: result})
+	}
+	upload(3, 1, diffgate.Finding{State: diffgate.StateNew})
+	distant := upload(4, 0, diffgate.Finding{State: diffgate.StateNew})
+	upload(5, 4, diffgate.Finding{State: diffgate.StateFixed, Suppressed: true})
+	late := upload(6, 4, diffgate.Finding{State: diffgate.StateFixed})
+	for _, run := range []*Run{distant, late} {
+		finding := must(s.Finding(t.Context(), run, "x", false))
+		if got := tell(t, s, run, finding); got != "introduced@3 suppressed@5" {
+			t.Errorf("from commit %s the life is %s", run.Head, got)
+		}
+		if events := must(s.Life(t.Context(), run, finding)); events[0].Since != "1" || events[1].Since != "" {
+			t.Errorf("the events span from %q and %q", events[0].Since, events[1].Since)
+		}
+	}
+}
+
+func TestKindOfMove(t *testing.T) {
+	result := &diffgate.Result{Excerpts: []diffgate.Excerpt{{Path: "a.c", Rows: []diffgate.Row{
+		{Old: 1, Text: "f(a);"}, {New: 1, Text: "f(b);"}, {Old: 2, New: 2, Text: "g();"}, {New: 3, Text: "  f(a);"},
+	}}}}
+	for want, f := range map[EventKind]diffgate.Finding{
+		Edited:     {Line: 1, Previous: &diffgate.Previous{Path: "a.c", Line: 1}},
+		renumbered: {Line: 2, Previous: &diffgate.Previous{Path: "a.c", Line: 2}},
+		Moved:      {Line: 3, Previous: &diffgate.Previous{Path: "a.c", Line: 1}},
+	} {
+		f.Path = "a.c"
+		if got := kindOfMove(result, &f); got != want {
+			t.Errorf("line %d: %s, want %s", f.Line, got, want)
 		}
 	}
 }

@@ -1,54 +1,88 @@
 package store
 
-import "context"
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"github.com/diffgate/diffgate/diffgate"
+)
 
 // A PullRequest is the runs that were uploaded under one number.
 type PullRequest struct {
-	Number int `json:"number"`
-	Runs   int `json:"runs"`
-	Latest Run `json:"latest"`
+	Number  int              `json:"number"`
+	Runs    int              `json:"runs"`
+	Verdict diffgate.Verdict `json:"verdict"` // the worst of Legs
+	Latest  Run              `json:"latest"`  // the last of Legs with that verdict
+	Legs    []Run            `json:"legs"`    // the runs of its latest head that no later one replaces
 }
 
-func (p *PullRequest) fields() []any { return append(p.Latest.fields(), &p.Number, &p.Runs) }
+func (p *PullRequest) fields() []any { return []any{&p.Number, &p.Runs} }
 
-// latestOfPull orders a pull request's runs. The job of an earlier push may end later.
-const latestOfPull = `ORDER BY committed_at DESC, seq DESC LIMIT 1`
+// lastReceivedFirst orders the runs of one commit.
+const lastReceivedFirst = `r.received_ms DESC, r.seq DESC`
 
 // PullRequests lists a repository's pull requests, the highest number first.
 func (s *Store) PullRequests(ctx context.Context, repo *Repo, page Page) (List[PullRequest], error) {
-	return paged(ctx, s.reader, page, func(p *PullRequest) int64 { return int64(p.Number) },
-		`SELECT `+runColumns+`, p.number, p.count FROM (
-			SELECT pull_request AS number, count(*) AS count FROM runs WHERE repo = ?1 AND pull_request > 0 AND pull_request < ?2
-			GROUP BY pull_request ORDER BY pull_request DESC LIMIT ?3) p
-		JOIN runs r ON r.seq = (SELECT seq FROM runs WHERE repo = ?1 AND pull_request = p.number `+latestOfPull+`)
-		ORDER BY p.number DESC`, repo.ID, page.below(), page.Limit+1)
+	list, err := paged(ctx, s.reader, page, func(p *PullRequest) int64 { return int64(p.Number) },
+		`SELECT pull_request, count(*) FROM runs WHERE repo = ? AND pull_request > 0 AND pull_request < ?
+		GROUP BY pull_request ORDER BY pull_request DESC`, repo.ID, page.below())
+	if err != nil || len(list.Items) == 0 {
+		return list, err
+	}
+	runs, err := all[Run](ctx, s.reader, selectRuns+`WHERE c.id IN (SELECT id FROM (
+			SELECT id, row_number() OVER (PARTITION BY pull_request ORDER BY dropped, position DESC) AS n
+			FROM commits WHERE repo = ? AND pull_request BETWEEN ? AND ?) heads WHERE n = 1)
+		ORDER BY `+lastReceivedFirst, repo.ID, list.Items[len(list.Items)-1].Number, list.Items[0].Number)
+	byNumber := map[int][]Run{}
+	for _, run := range runs {
+		byNumber[run.PullRequest] = append(byNumber[run.PullRequest], run)
+	}
+	// One may have been deleted between the two queries.
+	list.Items = slices.DeleteFunc(list.Items, func(p PullRequest) bool { return len(byNumber[p.Number]) == 0 })
+	for _, p := range pointers(list.Items) {
+		p.Legs = standing(byNumber[p.Number])
+		p.Latest = slices.MaxFunc(p.Legs, func(a, b Run) int { return cmp.Compare(gravity(a.Verdict), gravity(b.Verdict)) })
+		p.Verdict = p.Latest.Verdict
+	}
+	return list, err
 }
 
 // PullRequest returns a repository's pull request.
 func (s *Store) PullRequest(ctx context.Context, repo *Repo, number int) (*PullRequest, error) {
-	return one[PullRequest](ctx, s.reader, `SELECT `+runColumns+`, r.pull_request, count(*) OVER () FROM runs r
-		WHERE repo = ? AND pull_request = ? AND pull_request > 0 `+latestOfPull, repo.ID, number)
+	list, err := s.PullRequests(ctx, repo, Page{Cursor: int64(number) + 1, Limit: 1})
+	if err != nil {
+		return nil, err
+	}
+	if len(list.Items) == 0 || list.Items[0].Number != number {
+		return nil, ErrNotFound
+	}
+	return &list.Items[0], nil
 }
 
-// A Raised is a finding that was new in some run of a pull request.
-type Raised struct {
-	Finding `json:"finding"`
-	Run     string `json:"run"`  // the last that had it
-	Open    bool   `json:"open"` // it is new in the latest run that came to a verdict, or a later one
+// gravity puts a failure above an error, since no second try will mend it.
+func gravity(verdict diffgate.Verdict) int {
+	return slices.Index([]diffgate.Verdict{diffgate.VerdictPass, diffgate.VerdictError, diffgate.VerdictFail}, verdict)
 }
 
-func (r *Raised) fields() []any { return append(r.Finding.fields(), &r.Run, &r.Open) }
+// standing returns those runs of one commit that no later one replaces. Both
+// lists have the last received first.
+func standing(runs []Run) (legs []Run) {
+	for _, run := range runs {
+		if !slices.ContainsFunc(legs, func(later Run) bool { return later.replaces(&run) }) {
+			legs = append(legs, run)
+		}
+	}
+	return legs
+}
 
-// RaisedIn lists what a pull request's runs raised, the open findings first.
-func (s *Store) RaisedIn(ctx context.Context, repo *Repo, number int, page Page) (List[Raised], error) {
-	// A run that could not judge has resolved nothing.
-	return paged[Raised](ctx, s.reader, page, nil, `
-		WITH pushes AS MATERIALIZED (
-			SELECT seq, id, verdict, row_number() OVER (ORDER BY committed_at, seq) AS push
-			FROM runs WHERE repo = ? AND pull_request = ?),
-		raised AS (
-			SELECT f.*, p.id, max(p.push) AS push -- SQLite takes the other columns from the row of the maximum
-			FROM pushes p JOIN findings f ON f.run = p.seq WHERE f.state = 'new' GROUP BY f.fingerprint)
-		SELECT `+findingColumns+`, f.id, f.push >= (SELECT coalesce(max(push), 0) FROM pushes WHERE verdict != 'error') AS open
-		FROM raised f ORDER BY open DESC, f.path, f.line, f.fingerprint`, repo.ID, number)
+// replaces reports whether r does the work of an earlier run again. Two runs
+// in one attempt of a CI job are two legs, even if nothing else tells them apart.
+func (r *Run) replaces(earlier *Run) bool {
+	return r.sameLeg(earlier) && (r.attempt == "" || r.attempt != earlier.attempt) && (!r.Dirty || earlier.Dirty)
+}
+
+// sameLeg takes a run that failed before it chose its analyzers for any leg of its name.
+func (r *Run) sameLeg(other *Run) bool {
+	return r.Name == other.Name && (other.analyzers == "" && len(other.Variants) == 0 || r.analyzers == other.analyzers && slices.Equal(r.Variants, other.Variants))
 }

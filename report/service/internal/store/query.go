@@ -3,10 +3,12 @@ package store
 import (
 	"context"
 	"database/sql"
+	"database/sql/driver"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"math"
+	"strings"
 	"time"
 )
 
@@ -36,13 +38,8 @@ type row[T any] interface {
 	fields() []any
 }
 
-type querier interface {
-	QueryContext(context.Context, string, ...any) (*sql.Rows, error)
-	QueryRowContext(context.Context, string, ...any) *sql.Row
-}
-
 func all[T any, R row[T]](ctx context.Context, db querier, query string, args ...any) ([]T, error) {
-	rows, err := db.QueryContext(ctx, query, args...)
+	rows, err := db.rows(ctx, query, args...)
 	if err != nil {
 		return nil, err
 	}
@@ -60,7 +57,7 @@ func all[T any, R row[T]](ctx context.Context, db querier, query string, args ..
 
 func one[T any, R row[T]](ctx context.Context, db querier, query string, args ...any) (*T, error) {
 	var item T
-	err := db.QueryRowContext(ctx, query, args...).Scan(R(&item).fields()...)
+	err := db.row(ctx, query, args...).Scan(R(&item).fields()...)
 	if errors.Is(err, sql.ErrNoRows) {
 		err = ErrNotFound
 	}
@@ -85,10 +82,30 @@ func paged[T any, R row[T]](ctx context.Context, db querier, page Page, key func
 	return List[T]{items[:page.Limit], key(&items[page.Limit-1])}, err
 }
 
-// set encodes values for "IN (SELECT value FROM json_each(?))".
-func set[T int64 | string](values []T) string {
-	encoded, _ := json.Marshal(append([]T{}, values...)) // cannot fail for these types
-	return string(encoded)
+// asJSON is a column of JSON. It scans into a pointer.
+type asJSON struct{ value any }
+
+func (j asJSON) Value() (driver.Value, error) {
+	encoded, err := json.Marshal(j.value)
+	return string(encoded), err
+}
+
+func (j asJSON) Scan(value any) error {
+	text, _ := value.(string) // anything else is no JSON
+	return json.Unmarshal([]byte(text), j.value)
+}
+
+// words is a column of names between spaces.
+type words []string
+
+func (w words) Value() (driver.Value, error) { return strings.Join(w, " "), nil }
+
+func (w *words) Scan(value any) error {
+	text, _ := value.(string)
+	if *w = nil; text != "" {
+		*w = strings.Fields(text)
+	}
+	return nil
 }
 
 // seconds scans a column of seconds since 1970 into a time.

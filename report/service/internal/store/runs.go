@@ -1,6 +1,8 @@
 package store
 
 import (
+	"bytes"
+	"compress/gzip"
 	"context"
 	"time"
 
@@ -12,8 +14,13 @@ type Run struct {
 	ID          string           `json:"id"`
 	Branch      string           `json:"branch"`
 	PullRequest int              `json:"pull_request,omitempty"`
-	Head        string           `json:"commit"`
+	Head        string           `json:"commit"` // the one that was pushed
 	Base        string           `json:"base_commit"`
+	TestMerge   string           `json:"test_merge,omitempty"` // that was analysed in its place
+	Dirty       bool             `json:"dirty,omitempty"`      // uncommitted changes were analysed too
+	Dropped     bool             `json:"dropped,omitempty"`    // the commit was rebased or pushed away
+	Name        string           `json:"name,omitempty"`       // of its job
+	Variants    words            `json:"variants,omitempty"`
 	Committed   time.Time        `json:"committed_at"`
 	Uploaded    time.Time        `json:"uploaded_at"`
 	Verdict     diffgate.Verdict `json:"verdict"`
@@ -21,10 +28,25 @@ type Run struct {
 	New         int              `json:"new"`
 	Fixed       int              `json:"fixed"`
 	Existing    int              `json:"existing"`
-	Open        Severities       `json:"open"` // the new and the existing
-	Size        int64            `json:"-"`    // of the result's JSON
+	Open        Severities       `json:"open"`              // the new and the existing
+	Triaged     int              `json:"triaged,omitempty"` // new findings that the verdict passes over
+	Coverage    Coverage         `json:"coverage,omitzero"`
+	Size        int64            `json:"-"` // of the result's JSON
 
-	seq, branch, position int64
+	line                            line
+	seq, commit, position, received int64
+	parent, analyzers, attempt      string
+}
+
+// Coverage counts the changed lines of code, and those that were read.
+type Coverage struct {
+	Changed  int `json:"changed"`
+	Analyzed int `json:"analyzed"`
+}
+
+// Shortfall returns the words that stand beside a verdict, or "".
+func (c Coverage) Shortfall() string {
+	return (&diffgate.Coverage{Changed: c.Changed, Analyzed: c.Analyzed}).Shortfall()
 }
 
 // Severities counts findings.
@@ -50,18 +72,22 @@ func (s *Severities) add(severity diffgate.Severity) {
 
 const (
 	runColumns = `r.id, r.branch_name, r.pull_request, r.head, r.base, r.committed_at, r.uploaded_at, r.verdict, r.complete,
-		r.new, r.fixed, r.existing, r.errors, r.warnings, r.notes, r.size, r.seq, coalesce(r.branch, 0), r.position`
-	selectRuns = `SELECT ` + runColumns + ` FROM runs r `
+		r.new, r.fixed, r.existing, r.errors, r.warnings, r.notes, r.size, r.test_merge, r.dirty, c.dropped, r.name, r.variants,
+		r.triaged, r.changed, r.analyzed, r.repo, coalesce(r.branch, 0), r.pull_request,
+		r.seq, r.commit_id, c.position, r.received_ms, r.parent, r.analyzers, r.attempt`
+	selectRuns = `SELECT ` + runColumns + ` FROM runs r JOIN commits c ON c.id = r.commit_id `
 )
 
 func (r *Run) fields() []any {
 	return []any{&r.ID, &r.Branch, &r.PullRequest, &r.Head, &r.Base, seconds{&r.Committed}, seconds{&r.Uploaded}, &r.Verdict, &r.Complete,
-		&r.New, &r.Fixed, &r.Existing, &r.Open.Errors, &r.Open.Warnings, &r.Open.Notes, &r.Size, &r.seq, &r.branch, &r.position}
+		&r.New, &r.Fixed, &r.Existing, &r.Open.Errors, &r.Open.Warnings, &r.Open.Notes, &r.Size, &r.TestMerge, &r.Dirty, &r.Dropped, &r.Name, &r.Variants,
+		&r.Triaged, &r.Coverage.Changed, &r.Coverage.Analyzed, &r.line.repo, &r.line.branch, &r.line.pullRequest,
+		&r.seq, &r.commit, &r.position, &r.received, &r.parent, &r.analyzers, &r.attempt}
 }
 
 // Run returns a repository's run.
 func (s *Store) Run(ctx context.Context, repo *Repo, id string) (*Run, error) {
-	return one[Run](ctx, s.reader, selectRuns+`WHERE id = ? AND repo = ?`, id, repo.ID)
+	return one[Run](ctx, s.reader, selectRuns+`WHERE r.id = ? AND r.repo = ?`, id, repo.ID)
 }
 
 // A RunFilter selects runs by its fields that are set.
@@ -72,14 +98,14 @@ type RunFilter struct {
 
 // Runs lists a repository's runs, the last uploaded first.
 func (s *Store) Runs(ctx context.Context, repo *Repo, filter RunFilter, page Page) (List[Run], error) {
-	query, args := selectRuns+`WHERE repo = ? AND seq < ?`, []any{repo.ID, page.below()}
+	query, args := selectRuns+`WHERE r.repo = ? AND r.seq < ?`, []any{repo.ID, page.below()}
 	if filter.Branch != "" {
-		query, args = query+` AND branch_name = ?`, append(args, filter.Branch)
+		query, args = query+` AND r.branch_name = ?`, append(args, filter.Branch)
 	}
 	if filter.PullRequest != 0 {
-		query, args = query+` AND pull_request = ?`, append(args, filter.PullRequest)
+		query, args = query+` AND r.pull_request = ?`, append(args, filter.PullRequest)
 	}
-	return paged(ctx, s.reader, page, func(r *Run) int64 { return r.seq }, query+` ORDER BY seq DESC`, args...)
+	return paged(ctx, s.reader, page, func(r *Run) int64 { return r.seq }, query+` ORDER BY r.seq DESC`, args...)
 }
 
 type blob []byte
@@ -88,58 +114,30 @@ func (b *blob) fields() []any { return []any{(*[]byte)(b)} }
 
 // PackedResult returns a run's result as JSON, compressed with gzip.
 func (s *Store) PackedResult(ctx context.Context, run *Run) ([]byte, error) {
-	packed, err := one[blob](ctx, s.reader, `SELECT gzip FROM results WHERE run = ?`, run.seq)
+	return packedResult(ctx, s.reader, run)
+}
+
+// Result returns a run's result.
+func (s *Store) Result(ctx context.Context, run *Run) (*diffgate.Result, error) {
+	return readResult(ctx, s.reader, run)
+}
+
+func packedResult(ctx context.Context, db querier, run *Run) ([]byte, error) {
+	packed, err := one[blob](ctx, db, `SELECT gzip FROM results WHERE run = ?`, run.seq)
 	if err != nil {
 		return nil, err
 	}
 	return *packed, nil
 }
 
-// A Finding is what lists show of one.
-type Finding struct {
-	Fingerprint string            `json:"fingerprint"`
-	State       diffgate.State    `json:"state"`
-	Severity    diffgate.Severity `json:"severity"`
-	Rule        string            `json:"rule"` // analyzer/rule
-	Path        string            `json:"path"`
-	Line        int               `json:"line"`
-	Message     string            `json:"message"`
-
-	ordinal int64
-}
-
-const findingColumns = `f.fingerprint, f.state, f.severity, f.rule, f.path, f.line, f.message, f.ordinal`
-
-func (f *Finding) fields() []any {
-	return []any{&f.Fingerprint, &f.State, &f.Severity, &f.Rule, &f.Path, &f.Line, &f.Message, &f.ordinal}
-}
-
-// StateOpen selects the new and the existing findings.
-const StateOpen = "open"
-
-// A FindingFilter selects findings by its fields that are set.
-type FindingFilter struct {
-	State    string // or StateOpen
-	Severity string
-	Rule     string
-	Path     string // a part of the path
-	Text     string // a part of the message, rule or path, in any case
-}
-
-// Findings lists a run's findings, in the result's order.
-func (s *Store) Findings(ctx context.Context, run *Run, filter FindingFilter, page Page) (List[Finding], error) {
-	return paged(ctx, s.reader, page, func(f *Finding) int64 { return f.ordinal },
-		`SELECT `+findingColumns+` FROM findings f WHERE run = ?1 AND ordinal > ?2
-			AND (?3 IN ('', state) OR ?3 = 'open' AND state != 'fixed') AND ?4 IN ('', severity) AND ?5 IN ('', rule)
-			AND (?6 = '' OR instr(path, ?6))
-			AND (?7 = '' OR instr(lower(message || ' ' || rule || ' ' || path), lower(?7)))
-		ORDER BY ordinal`,
-		run.seq, page.Cursor, filter.State, filter.Severity, filter.Rule, filter.Path, filter.Text)
-}
-
-// Finding returns a run's finding with a fingerprint. The base and the head
-// may each have one: the base's is returned if it is the only one or is asked for.
-func (s *Store) Finding(ctx context.Context, run *Run, fingerprint string, fixed bool) (*Finding, error) {
-	return one[Finding](ctx, s.reader, `SELECT `+findingColumns+` FROM findings f INDEXED BY findings_by_fingerprint
-		WHERE run = ? AND fingerprint = ? ORDER BY (state = 'fixed') = ? DESC, ordinal LIMIT 1`, run.seq, fingerprint, fixed)
+func readResult(ctx context.Context, db querier, run *Run) (*diffgate.Result, error) {
+	packed, err := packedResult(ctx, db, run)
+	if err != nil {
+		return nil, err
+	}
+	unpacker, err := gzip.NewReader(bytes.NewReader(packed))
+	if err != nil {
+		return nil, err
+	}
+	return diffgate.ReadResult(unpacker)
 }

@@ -4,20 +4,22 @@ import (
 	"context"
 	"crypto/rand"
 	"crypto/sha256"
-	"database/sql"
 	"fmt"
 	"slices"
 	"strings"
 	"time"
 )
 
-// A Scope is what a token allows. Who may write may also read.
+// A Scope is what a token allows. Each includes reading.
 type Scope string
 
 // The scopes.
 const (
-	Read  Scope = "read"
-	Write Scope = "write"
+	Read   Scope = "read"
+	Write  Scope = "write"  // uploads
+	Cache  Scope = "cache"  // fills the shared cache
+	Triage Scope = "triage" // decides about findings
+	Delete Scope = "delete" // deletes runs and branches
 )
 
 // SessionLifetime is how long a browser stays signed in.
@@ -43,10 +45,24 @@ func (t *Token) fields() []any {
 type Grants []Token
 
 // Allow reports whether one of the tokens gives a scope in a repository.
-func (g Grants) Allow(repo string, scope Scope) bool {
-	return slices.ContainsFunc(g, func(t Token) bool {
-		return strings.EqualFold(t.Repo, repo) && (t.Scope == scope || t.Scope == Write)
-	})
+func (g Grants) Allow(repo string, scope Scope) bool { return g.For(repo, scope) != nil }
+
+// For returns the token that gives a scope in a repository, or nil.
+func (g Grants) For(repo string, scope Scope) *Token {
+	for i, t := range g {
+		if strings.EqualFold(t.Repo, repo) && (t.Scope == scope || scope == Read) {
+			return &g[i]
+		}
+	}
+	return nil
+}
+
+// Holder names whoever has the token, for a log.
+func (t *Token) Holder() string {
+	if t.Note == "" {
+		return fmt.Sprintf("token %d", t.ID)
+	}
+	return fmt.Sprintf("%s (token %d)", t.Note, t.ID)
 }
 
 // digest is what is stored of a secret. Secrets are long and random, so a
@@ -61,35 +77,31 @@ func (s *Store) CreateToken(ctx context.Context, repo string, scope Scope, note 
 	if !repoName.MatchString(repo) {
 		return "", fmt.Errorf("the repository %q is not of the form OWNER/NAME, in letters, digits and . _ - ~", repo)
 	}
-	if scope != Read && scope != Write {
-		return "", fmt.Errorf("the scope %q is not read or write", scope)
+	if !slices.Contains([]Scope{Read, Write, Cache, Triage, Delete}, scope) {
+		return "", fmt.Errorf("the scope %q is not read or write, nor cache, triage or delete", scope)
 	}
 	secret := "dgt_" + rand.Text()
-	return secret, s.write(ctx, func(tx *sql.Tx) error {
-		if _, err := tx.Exec(`INSERT INTO repos (name) VALUES (?) ON CONFLICT DO NOTHING`, repo); err != nil {
+	return secret, s.write(ctx, noLock, func(tx *tx) error {
+		if err := tx.exec(ctx, `INSERT INTO repos (name) VALUES (?) ON CONFLICT DO NOTHING`, repo); err != nil {
 			return err
 		}
-		_, err := tx.Exec(`INSERT INTO tokens (repo, scope, hash, note, created_at) SELECT id, ?, ?, ?, ? FROM repos WHERE name = ?`,
-			scope, digest(secret), note, s.now().Unix(), repo)
-		return err
+		return tx.exec(ctx, `INSERT INTO tokens (repo, scope, hash, note, created_at) VALUES ((SELECT id FROM repos WHERE lower(name) = ?), ?, ?, ?, ?)`,
+			foldCase(repo), scope, digest(secret), note, s.now().Unix())
 	})
 }
 
 // Tokens lists the tokens of a repository, or of all if repo is empty.
 func (s *Store) Tokens(ctx context.Context, repo string) ([]Token, error) {
-	return all[Token](ctx, s.reader, selectTokens+`WHERE ?1 = '' OR r.name = ?1 ORDER BY t.id`, repo)
+	return all[Token](ctx, s.reader, selectTokens+`WHERE ?1 = '' OR lower(r.name) = ?1 ORDER BY t.id`, foldCase(repo))
 }
 
 // RevokeToken ends a token and what browsers hold through it.
 func (s *Store) RevokeToken(ctx context.Context, id int64) error {
-	result, err := s.writer.ExecContext(ctx, `DELETE FROM tokens WHERE id = ?`, id)
-	if err != nil {
-		return err
+	n, err := s.change(ctx, `DELETE FROM tokens WHERE id = ?`, id)
+	if err == nil && n == 0 {
+		return ErrNotFound
 	}
-	if n, err := result.RowsAffected(); err != nil || n > 0 {
-		return err
-	}
-	return ErrNotFound
+	return err
 }
 
 // TokenGrants returns the token with a secret, or none.
@@ -97,12 +109,14 @@ func (s *Store) TokenGrants(ctx context.Context, secret string) (Grants, error) 
 	return all[Token](ctx, s.reader, selectTokens+`WHERE t.hash = ?`, digest(secret))
 }
 
-// SessionGrants returns the tokens of a session, cut down to reading.
+// SessionGrants returns the tokens of a session. Those meant for jobs only read.
 func (s *Store) SessionGrants(ctx context.Context, session string) (Grants, error) {
 	grants, err := all[Token](ctx, s.reader, selectTokens+`JOIN sessions s ON s.token = t.id WHERE s.hash = ? AND s.expires_at > ?`,
 		digest(session), s.now().Unix())
-	for i := range grants {
-		grants[i].Scope = Read
+	for i, t := range grants {
+		if t.Scope == Write || t.Scope == Cache {
+			grants[i].Scope = Read
+		}
 	}
 	return grants, err
 }
@@ -111,17 +125,17 @@ func (s *Store) SessionGrants(ctx context.Context, session string) (Grants, erro
 // the browser's former session, which may be empty.
 func (s *Store) SignIn(ctx context.Context, token Token, former string) (string, error) {
 	session := rand.Text()
-	return session, s.write(ctx, func(tx *sql.Tx) error {
-		if _, err := tx.Exec(`UPDATE sessions SET hash = ? WHERE hash = ?`, digest(session), digest(former)); err != nil {
+	return session, s.write(ctx, noLock, func(tx *tx) error {
+		if err := tx.exec(ctx, `UPDATE sessions SET hash = ? WHERE hash = ?`, digest(session), digest(former)); err != nil {
 			return err
 		}
-		_, err := tx.Exec(`INSERT OR REPLACE INTO sessions VALUES (?, ?, ?)`, digest(session), token.ID, s.now().Add(SessionLifetime).Unix())
-		return err
+		return tx.exec(ctx, `INSERT INTO sessions VALUES (?, ?, ?) ON CONFLICT (hash, token) DO UPDATE SET expires_at = excluded.expires_at`,
+			digest(session), token.ID, s.now().Add(SessionLifetime).Unix())
 	})
 }
 
 // SignOut ends a session.
 func (s *Store) SignOut(ctx context.Context, session string) error {
-	_, err := s.writer.ExecContext(ctx, `DELETE FROM sessions WHERE hash = ?`, digest(session))
+	_, err := s.change(ctx, `DELETE FROM sessions WHERE hash = ?`, digest(session))
 	return err
 }

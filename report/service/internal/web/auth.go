@@ -1,8 +1,12 @@
 package web
 
 import (
+	"cmp"
 	"errors"
+	"fmt"
 	"net/http"
+	"net/url"
+	"slices"
 	"strings"
 	"unicode"
 
@@ -18,7 +22,15 @@ const (
 	badgeReader        // who may read the repository's badge
 	reader             // who may read the repository
 	writer             // who may upload to the repository
+	filler             // who may fill its shared cache
+	triager            // who may triage its findings
+	remover            // who may delete its runs
 )
+
+// scope returns what a token needs for an access to a repository.
+func (a access) scope() store.Scope {
+	return cmp.Or(map[access]store.Scope{writer: store.Write, filler: store.Cache, triager: store.Triage, remover: store.Delete}[a], store.Read)
+}
 
 // authorize fills in the request's grants and repository. Its refusals are
 // the same for a private repository and for one that does not exist.
@@ -34,13 +46,10 @@ func (s *server) authorize(r *request, need access) (err error) {
 	if err != nil && !errors.Is(err, store.ErrNotFound) {
 		return err
 	}
-	scope := store.Read
-	if need == writer {
-		scope = store.Write
-	}
+	scope := need.scope()
 	switch {
 	case repo != nil && (r.grants.Allow(repo.Name, scope) ||
-		repo.Visibility == store.Public && need != writer ||
+		repo.Visibility == store.Public && scope == store.Read ||
 		repo.Visibility == store.BadgeOnly && need == badgeReader):
 		r.repo = repo
 		return nil
@@ -52,16 +61,15 @@ func (s *server) authorize(r *request, need access) (err error) {
 }
 
 func (s *server) grants(r *request) (store.Grants, error) {
-	header := r.Header.Get("Authorization")
-	if header == "" {
+	secret, ok := r.bearer()
+	if !ok {
 		if session := r.session(); session != "" {
 			return s.Store.SessionGrants(r.Context(), session)
 		}
 		return nil, nil
 	}
-	scheme, secret, _ := strings.Cut(header, " ")
-	grants, err := s.Store.TokenGrants(r.Context(), strings.TrimSpace(secret))
-	if err == nil && (len(grants) == 0 || !strings.EqualFold(scheme, "Bearer")) {
+	grants, err := s.Store.TokenGrants(r.Context(), secret)
+	if err == nil && len(grants) == 0 {
 		err = refuse(http.StatusUnauthorized, "the bearer token is unknown or revoked: make one with diffgate-server token create")
 	}
 	return grants, err
@@ -95,10 +103,35 @@ type signInView struct {
 	view
 	Refused bool // the token was not known
 	Another bool // the browser is signed in, but not for what it asked for
+
+	Mismatch string // why its tokens do not open what it asked for
 }
 
 func (s *server) signInPage(w http.ResponseWriter, r *request) error {
-	return render(w, http.StatusOK, "signin.html", signInView{view: newView(r, "Sign in"), Another: len(r.grants) > 0})
+	return render(w, http.StatusOK, "signin.html", signInView{view: newView(r, "Sign in"), Another: len(r.grants) > 0, Mismatch: mismatch(r)})
+}
+
+// mismatch explains why a browser that is signed in is asked to sign in. It
+// repeats the address, and does not say whether there is such a repository.
+func mismatch(r *request) string {
+	next, err := url.Parse(localPath(r.param("next")))
+	if err != nil || len(r.grants) == 0 {
+		return ""
+	}
+	names := strings.Split(next.Path, "/") // "", "repos", owner, name
+	if len(names) < 4 {
+		return ""
+	}
+	wanted := names[2] + "/" + names[3]
+	if r.grants.Allow(wanted, store.Read) {
+		return fmt.Sprintf("You can read %s. To triage takes a token with triage scope, and to delete one with delete scope.", wanted)
+	}
+	var held []string
+	for _, token := range r.grants {
+		held = append(held, token.Repo)
+	}
+	slices.Sort(held)
+	return fmt.Sprintf("You are signed in for %s, and this page needs a token of %.200s.", strings.Join(slices.Compact(held), ", "), wanted)
 }
 
 func (s *server) signIn(w http.ResponseWriter, r *request) error {

@@ -21,7 +21,8 @@ type branchView struct {
 	Branch   *store.Branch // nil before the first run
 	Branches []store.Branch
 	Backlog  *store.Run // nil before the first complete run; all below needs it
-	Behind   int        // later commits that have no complete run
+	Triaged  int
+	Behind   int // later commits that have no complete run
 
 	Trend    *store.Trend
 	Change   int // since the trend's first point
@@ -30,6 +31,8 @@ type branchView struct {
 	Noisy    []ranking
 	Filter   store.FindingFilter
 	Findings part[store.Finding]
+
+	TriagePath string // for the findings that pass Filter
 }
 
 // A ranking is the rules or the files with the most open findings.
@@ -75,6 +78,14 @@ func (s *server) describeBacklog(r *request, v *branchView) (err error) {
 	if err != nil {
 		return err
 	}
+	query := r.URL.Query()
+	for _, name := range []string{"branch", "cursor", "state"} {
+		query.Del(name)
+	}
+	v.TriagePath = triagePath(r.repo, v.Backlog.ID) + "?" + query.Encode()
+	if v.Triaged, err = s.Store.CountFindings(ctx, v.Backlog, store.FindingFilter{Triage: store.TriageAny}); err != nil {
+		return err
+	}
 	if v.Behind, err = s.Store.CommitsAfter(ctx, v.Backlog); err != nil {
 		return err
 	}
@@ -91,7 +102,7 @@ func (s *server) describeBacklog(r *request, v *branchView) (err error) {
 	}
 	files, err := s.Store.NoisyFiles(ctx, v.Backlog, store.Page{Limit: noisiest})
 	v.Rules = rules.Items
-	v.Noisy = []ranking{{"Noisiest rules", "rule", v.Rules[:min(len(v.Rules), noisiest)]}, {"Noisiest files", "path", files.Items}}
+	v.Noisy = []ranking{{"Noisiest rules", "rule", v.Rules[:min(len(v.Rules), noisiest)]}, {"Noisiest files", "file", files.Items}}
 	return err
 }
 

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"log/slog"
 	"net/http"
+	"strings"
 	"time"
 
 	"github.com/VictoriaMetrics/metrics"
@@ -13,7 +14,7 @@ import (
 // their labels hold routes' patterns and never a repository's name.
 func (s *server) observe(pattern string, next http.Handler) http.HandlerFunc {
 	level := slog.LevelInfo
-	if pattern == "GET /healthz" || pattern == "GET /metrics" {
+	if pattern == "GET /healthz" || pattern == "GET /metrics" || strings.Contains(pattern, " /cache/") {
 		level = slog.LevelDebug
 	}
 	return func(w http.ResponseWriter, r *http.Request) {
@@ -36,6 +37,8 @@ func (w *statusRecorder) WriteHeader(status int) {
 	w.status = status
 	w.ResponseWriter.WriteHeader(status)
 }
+
+func (w *statusRecorder) Unwrap() http.ResponseWriter { return w.ResponseWriter }
 
 func (s *server) writeMetrics(w http.ResponseWriter, _ *request) error {
 	w.Header().Set("Content-Type", "text/plain; version=0.0.4; charset=utf-8")

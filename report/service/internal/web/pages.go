@@ -2,6 +2,7 @@ package web
 
 import (
 	"bytes"
+	"cmp"
 	"compress/gzip"
 	"context"
 	"errors"
@@ -86,12 +87,17 @@ func (s *server) pullPage(w http.ResponseWriter, r *request) error {
 	if err != nil {
 		return err
 	}
+	open, triaged, err := s.Store.CountOpen(r.Context(), r.repo, pull.Number)
+	if err != nil {
+		return err
+	}
 	name := "#" + strconv.Itoa(pull.Number)
 	return render(w, http.StatusOK, "pull.html", struct {
 		listView[store.Run]
-		Pull   *store.PullRequest
-		Raised store.List[store.Raised]
-	}{listView[store.Run]{newView(r, "Pull request "+name, page.Link{Text: name}), runs}, pull, raised})
+		Pull          store.PullRequest
+		Open, Triaged int
+		Raised        store.List[store.Raised]
+	}{listView[store.Run]{newView(r, "Pull request "+name, page.Link{Text: name}), runs}, *pull, open, triaged, raised})
 }
 
 func (s *server) lifePage(w http.ResponseWriter, r *request) error {
@@ -100,13 +106,14 @@ func (s *server) lifePage(w http.ResponseWriter, r *request) error {
 		return err
 	}
 	last := events[len(events)-1]
+	status := cmp.Or(map[store.EventKind]string{store.LastSeen: "Open", store.Suppressed: "Suppressed", store.Dropped: "Not on the branch"}[last.Kind], "Closed")
 	branch := page.Link{Text: last.Run.Branch, URL: branchPath(r.repo, last.Run.Branch)}
 	return render(w, http.StatusOK, "life.html", struct {
 		view
 		Finding *store.Finding
 		Events  []store.Event
-		Open    bool
-	}{newView(r, finding.Rule, branch, page.Link{Text: "finding"}), finding, events, last.Kind == store.LastSeen})
+		Status  string
+	}{newView(r, finding.Rule, branch, page.Link{Text: "finding"}), finding, events, status})
 }
 
 func (s *server) reportPage(w http.ResponseWriter, r *request) error {
@@ -128,17 +135,25 @@ func (s *server) renderReport(r *request, run *store.Run) ([]byte, error) {
 		return nil, err
 	}
 	defer release()
-	result, err := s.result(r.Context(), run)
+	result, err := s.Store.Result(r.Context(), run)
 	if err != nil {
 		return nil, err
 	}
-	report, parent := page.Report{Result: result}, page.Link{Text: run.Branch, URL: branchPath(r.repo, run.Branch)}
-	if run.PullRequest != 0 {
-		parent = page.Link{Text: "#" + strconv.Itoa(run.PullRequest), URL: pullPath(r.repo, run.PullRequest)}
-	} else {
-		report.History = func(f *diffgate.Finding) string { return lifePath(r.repo, run.ID, f.Fingerprint, f.State) }
+	triaged, err := s.Store.Triaged(r.Context(), run, store.FindingFilter{})
+	if err != nil {
+		return nil, err
 	}
-	report.Frame = newView(r, runLabel(*run), parent, page.Link{Text: runLabel(*run)}).Frame
+	report := page.Report{
+		Result: result, Frame: newView(r, runLabel(*run), parentOf(r.repo, run), page.Link{Text: runLabel(*run)}).Frame,
+		Links:  func(f *diffgate.Finding) []page.Link { return findingLinks(r.repo, run, f) },
+		Triage: page.Link{Text: "Triage by a filter", URL: triagePath(r.repo, run.ID)}, Decisions: map[int]*diffgate.Triage{},
+	}
+	for i := range triaged {
+		report.Decisions[triaged[i].Index()] = &triaged[i].Triage.Triage
+	}
+	if run.TestMerge != "" {
+		report.Pushed = run.Head
+	}
 
 	var body bytes.Buffer
 	packer, _ := gzip.NewWriterLevel(&body, gzip.BestSpeed) // a valid level
@@ -146,16 +161,22 @@ func (s *server) renderReport(r *request, run *store.Run) ([]byte, error) {
 	return body.Bytes(), err
 }
 
-func (s *server) result(ctx context.Context, run *store.Run) (*diffgate.Result, error) {
-	packed, err := s.Store.PackedResult(ctx, run)
-	if err != nil {
-		return nil, err
+// parentOf links to a run's pull request or branch.
+func parentOf(repo *store.Repo, run *store.Run) page.Link {
+	if run.PullRequest != 0 {
+		return page.Link{Text: "#" + strconv.Itoa(run.PullRequest), URL: pullPath(repo, run.PullRequest)}
 	}
-	unpacker, err := gzip.NewReader(bytes.NewReader(packed))
-	if err != nil {
-		return nil, err
+	return page.Link{Text: run.Branch, URL: branchPath(repo, run.Branch)}
+}
+
+func findingLinks(repo *store.Repo, run *store.Run, f *diffgate.Finding) (links []page.Link) {
+	if path := lifePath(repo, run.ID, f.Fingerprint, f.State); path != "" && run.PullRequest == 0 && !run.Dirty {
+		links = append(links, page.Link{Text: "History", URL: path})
 	}
-	return diffgate.ReadResult(unpacker)
+	if path := findingTriagePath(repo, run.ID, f.Fingerprint); path != "" && f.State != diffgate.StateFixed {
+		links = append(links, page.Link{Text: "Triage", URL: path})
+	}
+	return links
 }
 
 // whileWanted is a writer that fails once its request's client has left.

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"net/http"
 	"net/url"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -27,6 +28,13 @@ type request struct {
 }
 
 func (r *request) secure() bool { return strings.HasPrefix(r.origin, "https:") }
+
+// bearer returns the token in the Authorization header. Other schemes are for
+// a proxy in front, which may pass its own on.
+func (r *request) bearer() (token string, ok bool) {
+	scheme, token, _ := strings.Cut(r.Header.Get("Authorization"), " ")
+	return strings.TrimSpace(token), strings.EqualFold(scheme, "Bearer")
+}
 
 func (r *request) param(name string) string { return r.URL.Query().Get(name) }
 
@@ -59,6 +67,10 @@ func (r *request) page() (store.Page, error) {
 func (r *request) findingFilter() (store.FindingFilter, error) {
 	filter := store.FindingFilter{
 		State: r.param("state"), Severity: r.param("severity"), Rule: r.param("rule"), Path: r.param("path"), Text: r.param("q"),
+		File: r.param("file"), Fingerprint: r.param("fingerprint"), Triage: r.param("triage"),
+	}
+	if !slices.Contains([]string{"", store.TriageNone, store.TriageAny, store.FalsePositive, store.Accepted}, filter.Triage) {
+		return filter, refuse(http.StatusBadRequest, "triage is %.40q, not none, any, false-positive or accepted", filter.Triage)
 	}
 	if filter.Severity != "" && diffgate.Severity(filter.Severity).Rank() == 0 {
 		return filter, refuse(http.StatusBadRequest, "severity is %.40q, not error, warning or note", filter.Severity)
@@ -103,8 +115,8 @@ func (s *server) backlog(r *request) (*store.Run, error) {
 }
 
 func (s *server) pull(r *request) (*store.PullRequest, error) {
-	number, _ := strconv.Atoi(r.PathValue("number")) // none has the number 0
-	pull, err := s.Store.PullRequest(r.Context(), r.repo, number)
+	number, _ := strconv.ParseUint(r.PathValue("number"), 10, 31) // none has the number 0
+	pull, err := s.Store.PullRequest(r.Context(), r.repo, int(number))
 	return pull, missing(err, "%s has no run of such a pull request", r.repo.Name)
 }
 

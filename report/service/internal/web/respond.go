@@ -58,9 +58,10 @@ func (s *server) writeError(w http.ResponseWriter, r *request, err error) {
 		s.Log.Error("request failed", "path", r.URL.Path, "error", err)
 		reason = "the service failed: its log says why"
 	}
-	wantsPage := !strings.HasPrefix(r.URL.Path, "/api/") && !strings.HasSuffix(r.Pattern, ".svg") && r.Header.Get("Authorization") == ""
+	_, hasToken := r.bearer()
+	wantsPage := !strings.HasPrefix(r.URL.Path, "/api/") && !strings.HasPrefix(r.URL.Path, "/cache/") && !strings.HasSuffix(r.Pattern, ".svg") && !hasToken
 	switch {
-	case wantsPage && (status == http.StatusUnauthorized || status == http.StatusForbidden):
+	case wantsPage && r.Method != http.MethodPost && (status == http.StatusUnauthorized || status == http.StatusForbidden):
 		http.Redirect(w, r.Request, "/signin?next="+url.QueryEscape(r.URL.RequestURI()), http.StatusSeeOther)
 	case wantsPage:
 		if err := render(w, status, "error.html", errorView{newView(r, http.StatusText(status)), reason}); err != nil {
@@ -72,6 +73,22 @@ func (s *server) writeError(w http.ResponseWriter, r *request, err error) {
 		}
 		_ = writeJSON(w, status, map[string]string{"error": reason}) // strings always encode
 	}
+}
+
+// noContent answers a request that has nothing to return, unless it failed.
+func noContent(w http.ResponseWriter, err error) error {
+	if err == nil {
+		w.WriteHeader(http.StatusNoContent)
+	}
+	return err
+}
+
+// seeOther leads on from a form, unless it failed.
+func seeOther(w http.ResponseWriter, r *request, path string, err error) error {
+	if err == nil {
+		http.Redirect(w, r.Request, path, http.StatusSeeOther)
+	}
+	return err
 }
 
 func writeJSON(w http.ResponseWriter, status int, value any) error {

@@ -23,6 +23,7 @@ type Options struct {
 
 	MaxUpload        int64 // in bytes, compressed or not
 	UploadsPerMinute int   // for each repository; 0 for no limit
+	CacheSize        int64 // in bytes, for each repository; 0 for no cache
 }
 
 type server struct {
@@ -60,6 +61,15 @@ func (s *server) routes() []route {
 		{"GET " + api + "/runs/{run}/result", reader, s.apiResult},
 		{"GET " + api + "/runs/{run}/findings", reader, s.apiFindings},
 		{"GET " + api + "/runs/{run}/findings/{fingerprint}", reader, s.apiLife},
+		{"POST " + api + "/runs/{run}/triage", triager, s.apiDecide},
+		{"GET " + api + "/triage", reader, s.apiDecisions},
+		{"GET " + api + "/triage/log", reader, s.apiTriageLog},
+		{"DELETE " + api + "/triage/{decision}", triager, s.apiUndo},
+		{"DELETE " + api + "/runs/{run}", remover, s.apiRemoveRun},
+		{"DELETE " + api + "/branches", remover, s.apiRemoveBranch},
+
+		{"GET /cache/{owner}/{name}/{kind}/{hash}", reader, s.getCached},
+		{"PUT /cache/{owner}/{name}/{kind}/{hash}", filler, s.putCached},
 
 		{"GET /{$}", identified, s.reposPage},
 		{"GET /signin", identified, s.signInPage},
@@ -72,6 +82,15 @@ func (s *server) routes() []route {
 		{"GET " + repo + "/runs", reader, s.runsPage},
 		{"GET " + repo + "/runs/{run}", reader, s.reportPage},
 		{"GET " + repo + "/runs/{run}/findings/{fingerprint}", reader, s.lifePage},
+		{"GET " + repo + "/runs/{run}/triage", reader, s.decidePage},
+		{"POST " + repo + "/runs/{run}/triage", triager, s.decideForm},
+		{"GET " + repo + "/triage", reader, s.decisionsPage},
+		{"GET " + repo + "/triage/log", reader, s.triageLogPage},
+		{"POST " + repo + "/triage/{decision}/undo", triager, s.undoForm},
+		{"GET " + repo + "/runs/{run}/delete", remover, s.removeRunPage},
+		{"POST " + repo + "/runs/{run}/delete", remover, s.removeRunForm},
+		{"GET " + repo + "/branches/delete", remover, s.removeBranchPage},
+		{"POST " + repo + "/branches/delete", remover, s.removeBranchForm},
 
 		{"/", identified, func(_ http.ResponseWriter, r *request) error {
 			return refuse(http.StatusNotFound, "there is nothing to %s at this address", r.Method)

@@ -12,6 +12,7 @@ import (
 	"os"
 	"strconv"
 	"strings"
+	"time"
 	"unicode"
 	"unicode/utf8"
 
@@ -20,6 +21,7 @@ import (
 	"golang.org/x/time/rate"
 
 	"github.com/diffgate/diffgate/diffgate"
+	"github.com/diffgate/diffgate/internal/service"
 	"github.com/diffgate/diffgate/report/service/internal/store"
 )
 
@@ -27,7 +29,8 @@ const (
 	// decodingBudget is how many bytes of results may be decoded at a time.
 	decodingBudget = 16 << 20
 
-	longestName = 255 // of a branch or a commit
+	longestName = 255  // of a branch or a commit
+	longestKey  = 2000 // of a rule or a fingerprint; PostgreSQL indexes little more
 
 	// noBranch is git's own name for a commit that is on no branch.
 	noBranch = "HEAD"
@@ -44,7 +47,7 @@ func (s *server) upload(w http.ResponseWriter, r *request) error {
 	if err := s.throttle(w, r.repo); err != nil {
 		return err
 	}
-	pullRequest, err := r.pullRequest()
+	upload, err := r.upload()
 	if err != nil {
 		return err
 	}
@@ -53,7 +56,10 @@ func (s *server) upload(w http.ResponseWriter, r *request) error {
 	if err != nil {
 		return err
 	}
-	defer os.Remove(spool.Name())
+	// Where an open file can be removed, a killed process leaves nothing behind.
+	if os.Remove(spool.Name()) != nil {
+		defer os.Remove(spool.Name())
+	}
 	defer spool.Close()
 	size, err := s.receive(spool, w, r)
 	if err != nil {
@@ -69,7 +75,7 @@ func (s *server) upload(w http.ResponseWriter, r *request) error {
 	if err != nil {
 		return refuse(http.StatusBadRequest, "%.500s", strings.Replace(err.Error(), "upgrade diffgate", "upgrade diffgate-server", 1))
 	}
-	upload := store.Upload{Repo: r.repo, Branch: cmp.Or(r.param("branch"), result.Head.Ref, noBranch), PullRequest: pullRequest, Result: result}
+	upload.Branch, upload.Result = cmp.Or(r.param("branch"), result.Head.Ref, noBranch), result
 	if err := check(upload); err != nil {
 		return err
 	}
@@ -84,6 +90,23 @@ func (s *server) upload(w http.ResponseWriter, r *request) error {
 		s.metrics.GetOrCreateCounter("diffgate_stored_findings_total").Add(len(result.Findings))
 	}
 	return writeJSON(w, status, r.linked(*run))
+}
+
+// upload reads what the parameters say of a result's place.
+func (r *request) upload() (u store.Upload, err error) {
+	u = store.Upload{Repo: r.repo, Name: r.param("name"), Commit: r.param("commit")}
+	u.Ancestors = strings.FieldsFunc(r.param("ancestors"), func(r rune) bool { return r == ',' || unicode.IsSpace(r) })
+	u.Ancestors = u.Ancestors[:min(len(u.Ancestors), service.MaxAncestors)]
+	if text := r.param("pushed_at"); text != "" {
+		if u.Push.Time, err = time.Parse(time.RFC3339, text); err != nil {
+			return u, refuse(http.StatusBadRequest, "pushed_at is %.40q, not a time such as 2024-05-01T10:00:00Z", text)
+		}
+	}
+	var failures [3]error
+	u.PullRequest, failures[0] = r.pullRequest()
+	u.Push.Job, failures[1] = r.number("job", 1<<62)
+	u.Push.Attempt, failures[2] = r.number("attempt", 1<<62)
+	return u, cmp.Or(failures[:]...)
 }
 
 func (s *server) throttle(w http.ResponseWriter, repo *store.Repo) error {
@@ -133,9 +156,14 @@ func check(u store.Upload) error {
 	if u.Result.Verdict == "" {
 		return refuse(http.StatusBadRequest, "this is one shard's part: upload the result of diffgate merge")
 	}
-	for _, name := range []string{u.Branch, u.Result.Head.Commit, u.Result.Base.Commit} {
+	for _, name := range append([]string{u.Branch, u.Name, u.Commit, u.Result.Head.Commit, u.Result.Head.Parent, u.Result.Base.Commit}, u.Ancestors...) {
 		if len(name) > longestName || !utf8.ValidString(name) || strings.ContainsFunc(name, unicode.IsControl) {
-			return refuse(http.StatusBadRequest, "the branch or commit %.60q is not up to %d bytes of printable UTF-8", name, longestName)
+			return refuse(http.StatusBadRequest, "the branch, name or commit %.60q is not up to %d bytes of printable UTF-8", name, longestName)
+		}
+	}
+	for i := range u.Result.Findings {
+		if f := &u.Result.Findings[i]; len(f.Fingerprint) > longestKey || len(f.QualifiedRule()) > longestKey {
+			return refuse(http.StatusBadRequest, "the rule or fingerprint of finding %d has more than %d bytes", i+1, longestKey)
 		}
 	}
 	return nil

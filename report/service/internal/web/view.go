@@ -2,7 +2,9 @@ package web
 
 import (
 	"bytes"
+	"cmp"
 	"embed"
+	"fmt"
 	"html/template"
 	"net/http"
 	"strings"
@@ -19,16 +21,21 @@ var templateFiles embed.FS
 
 var templates = sync.OnceValue(func() *template.Template {
 	return template.Must(page.Templates().Funcs(template.FuncMap{
-		"repoPath":   repoPath,
-		"branchPath": branchPath,
-		"pullPath":   pullPath,
-		"runPath":    runPath,
-		"lifePath":   lifePath,
-		"anchor":     page.Anchor,
-		"day":        day,
-		"minute":     func(t time.Time) string { return t.Format("2 Jan 2006, 15:04 UTC") },
-		"verdict":    verdictWord,
-		"label":      runLabel,
+		"repoPath":          repoPath,
+		"branchPath":        branchPath,
+		"pullPath":          pullPath,
+		"runPath":           runPath,
+		"lifePath":          lifePath,
+		"anchor":            page.Anchor,
+		"day":               day,
+		"minute":            minute,
+		"short":             page.Short,
+		"leg":               legLabel,
+		"shortfall":         shortfall,
+		"choices":           choices,
+		"findingTriagePath": findingTriagePath,
+		"verdict":           verdictWord,
+		"label":             runLabel,
 	}).ParseFS(templateFiles, "templates/*.html"))
 })
 
@@ -47,6 +54,8 @@ type view struct {
 	Repo  *store.Repo // nil outside a repository
 	Forge page.Forge
 	Tabs  []page.Link
+
+	MayTriage, MayDelete bool
 }
 
 // newView makes the view of a page, whose trail leads on from the repository.
@@ -59,10 +68,12 @@ func newView(r *request, title string, trail ...page.Link) view {
 	v.Frame.Title += " · " + r.repo.Name
 	v.Frame.Trail = append([]page.Link{{Text: r.repo.Name, URL: home}}, trail...)
 	v.Forge = page.NewForge(r.repo.URL)
+	v.MayTriage, v.MayDelete = r.grants.Allow(r.repo.Name, store.Triage), r.grants.Allow(r.repo.Name, store.Delete)
 	v.Tabs = []page.Link{
 		{Text: "Backlog", URL: home, Current: strings.HasSuffix(r.Pattern, "{name}")},
 		{Text: "Pull requests", URL: home + "/pulls", Current: strings.Contains(r.Pattern, "/pulls")},
 		{Text: "Runs", URL: home + "/runs", Current: strings.HasSuffix(r.Pattern, "/runs")},
+		{Text: "Triage", URL: home + "/triage", Current: strings.Contains(r.Pattern, "/triage")},
 	}
 	return v
 }
@@ -73,6 +84,39 @@ type errorView struct {
 }
 
 func day(t time.Time) string { return t.Format("2 Jan 2006") }
+
+func minute(t time.Time) string { return t.Format("2 Jan 2006, 15:04 UTC") }
+
+// A choice is a select element of a filter.
+type choice struct {
+	Name, Label, Chosen string
+	Values              []string
+}
+
+func choices(name, label, chosen string, values ...string) choice {
+	return choice{name, label, chosen, values}
+}
+
+// legLabel names a run's leg of a matrix, if anything does.
+func legLabel(run store.Run) string { return cmp.Or(run.Name, strings.Join(run.Variants, ", ")) }
+
+// shortfall returns the words about gaps that stand beside a pull request's
+// verdict. Legs are not added up, since one may have read what another has not.
+func shortfall(pull store.PullRequest) string {
+	if len(pull.Legs) == 1 {
+		return pull.Latest.Coverage.Shortfall()
+	}
+	partial := 0
+	for _, leg := range pull.Legs {
+		if leg.Coverage.Shortfall() != "" {
+			partial++
+		}
+	}
+	if partial == 0 {
+		return ""
+	}
+	return fmt.Sprintf("%d of %d legs did not analyse every changed line", partial, len(pull.Legs))
+}
 
 func verdictWord(verdict diffgate.Verdict) string {
 	switch verdict {

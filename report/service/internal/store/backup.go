@@ -8,41 +8,14 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"time"
 )
 
-// Expire deletes the sessions that have ended and, unless retention is 0, the
-// runs uploaded longer ago than that, but for each branch's latest backlog.
-// It returns the number of runs deleted.
-func (s *Store) Expire(ctx context.Context, retention time.Duration) (int64, error) {
-	if _, err := s.writer.ExecContext(ctx, `DELETE FROM sessions WHERE expires_at <= ?`, s.now().Unix()); err != nil || retention == 0 {
-		return 0, err
-	}
-	var total int64
-	for {
-		// In small transactions, between which uploads get their turn.
-		result, err := s.writer.ExecContext(ctx, `DELETE FROM runs WHERE seq IN (
-			SELECT seq FROM runs r WHERE uploaded_at < ?
-				AND seq IS NOT (SELECT run FROM backlogs WHERE branch = r.branch ORDER BY position DESC LIMIT 1)
-			ORDER BY seq LIMIT 20)`, s.now().Add(-retention).Unix())
-		if err != nil {
-			return total, err
-		}
-		n, err := result.RowsAffected()
-		if err != nil {
-			return total, err
-		}
-		if total += n; n == 0 {
-			break
-		}
-	}
-	_, err := s.writer.ExecContext(ctx, `DELETE FROM branches WHERE NOT EXISTS (SELECT 1 FROM runs WHERE branch = branches.id)`)
-	return total, err
-}
-
-// Backup writes a copy of the database to a new file, while others use it.
+// Backup writes a copy of a SQLite database to a new file, while others use it.
 func (s *Store) Backup(ctx context.Context, path string) error {
-	return copyDatabase(ctx, s.writer, path)
+	if s.reader.dialect != (sqliteDialect{}) {
+		return errors.New("a PostgreSQL database is backed up with its own tools: use pg_dump")
+	}
+	return copyDatabase(ctx, s.writers, path)
 }
 
 // Restore makes the database of a folder that has none from a backup.
@@ -67,7 +40,7 @@ func Restore(ctx context.Context, backup, dir string) error {
 }
 
 func checkBackup(ctx context.Context, db *sql.DB) error {
-	version, err := schemaVersion(db, len(builtInMigrations()))
+	version, err := schemaVersion(ctx, querier{db, sqliteDialect{}}, len(builtInMigrations()))
 	if err != nil {
 		return err
 	}
