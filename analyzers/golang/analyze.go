@@ -148,8 +148,8 @@ func (n *node) summaryKey(imports []driver.Import) string {
 
 func (n *node) findSummary() (driver.Summary, error) {
 	// The deep key leads to the summary without a visit to each import.
-	if key, ok := n.pass.Load(n.deepKey); ok {
-		if summary, err := n.loaded.Try(string(key), func() (driver.Summary, error) { return n.loadSummary(string(key)) }); err == nil {
+	if key, ok := storedShortcuts.Load(n.pass, n.deepKey); ok {
+		if summary, err := n.loadSummary(key); err == nil {
 			return summary, nil
 		}
 	}
@@ -159,7 +159,7 @@ func (n *node) findSummary() (driver.Summary, error) {
 	}
 	key := n.summaryKey(imports)
 	summary, err := n.summaries.Try(key, func() (driver.Summary, error) {
-		if summary, err := n.loaded.Try(key, func() (driver.Summary, error) { return n.loadSummary(key) }); err == nil {
+		if summary, err := n.loadSummary(key); err == nil {
 			return summary, nil
 		}
 		if n.config != nil { // one run of the type checker serves both
@@ -176,20 +176,26 @@ func (n *node) findSummary() (driver.Summary, error) {
 		return report.summary, nil
 	})
 	if err == nil {
-		n.pass.Store(n.deepKey, []byte(key))
+		storedShortcuts.Store(n.pass, n.deepKey, key)
 	}
 	return summary, err
 }
 
-const storedReports = cache.Table[*report]("go report")
+const (
+	storedReports   = cache.Table[*report]("go report")
+	storedSummaries = cache.Table[string]("go summary")
+	storedShortcuts = cache.Table[string]("go summary key") // by deep key
+)
 
 var errNotStored = errors.New("not in the cache")
 
 func (n *node) loadSummary(key string) (driver.Summary, error) {
-	if data, ok := n.pass.Load(key); ok {
-		return driver.Summary(data), nil
-	}
-	return "", errNotStored
+	return n.loaded.Try(key, func() (driver.Summary, error) {
+		if text, ok := storedSummaries.Load(n.pass, key); ok {
+			return driver.Summary(text), nil
+		}
+		return "", errNotStored
+	})
 }
 
 // reportKey hashes all that the node's findings depend on.

@@ -72,7 +72,7 @@ func (n *node) run(imports []driver.Import, config *rules.Config) (*report, erro
 		n.pass.Logf("go: %s: summarised %s in %s", n.pass.Side, n.path, took)
 	}
 	if result.summary != "" {
-		n.pass.Store(n.summaryKey(imports), []byte(result.summary))
+		storedSummaries.Store(n.pass, n.summaryKey(imports), string(result.summary))
 	}
 	return result, nil
 }

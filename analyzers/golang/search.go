@@ -43,14 +43,17 @@ func (g guess) id() string {
 // An obstacle is the reason why no unit holds a file.
 type obstacle struct{ reason, remedy string }
 
-const orExclude = `, or list the file under "exclude"`
+const (
+	exclude   = "list it under exclude in .diffgate.yml"
+	orExclude = ", or " + exclude
+)
 
 // search returns the further units that a change calls for, by ID.
 func (head *side) search(pass *diffgate.Pass) []guess {
 	guesses := map[string]guess{}
 	touched := map[layout.Choice]map[string]bool{} // the folders whose importers can tell
 	for _, name := range pass.Changed {
-		if !strings.HasSuffix(name, ".go") && !isAssembly(name) {
+		if !strings.HasSuffix(name, ".go") && !isAssembly(name) || !pass.Head.HoldsUnits(name) {
 			continue
 		}
 		// The base's version counts too: a deleted file may have held the last
@@ -86,7 +89,7 @@ func (head *side) guessFor(tree *diffgate.Tree, name string) (*guess, *obstacle)
 	switch {
 	case module == nil:
 		return nil, &obstacle{"it lies in no Go module", "add a go.mod with go mod init" + orExclude}
-	case !ok || !module.Matches(dir) || !tree.HoldsUnits(name):
+	case !ok || !module.Matches(dir):
 		return nil, &obstacle{"the go command passes over it, for its name or its folder's", "rename or move it" + orExclude}
 	}
 	settings, err := head.settingsOf(module)
@@ -105,7 +108,7 @@ func (head *side) guessFor(tree *diffgate.Tree, name string) (*guess, *obstacle)
 	g := &guess{choice: settings.choice, dir: dir, withTests: isTest}
 	if isProgram(usual, dir, file) {
 		if file.NeedsCgo() {
-			return nil, &obstacle{"it is in no package, and only cgo can read it", `list it under "exclude"`}
+			return nil, &obstacle{"it is in no package, and only cgo can read it", exclude}
 		}
 		g.program = name
 		return g, nil
