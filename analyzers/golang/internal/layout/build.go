@@ -85,7 +85,12 @@ func (x *Index) workspace(file File) *Build {
 }
 
 func (b *Build) complete() *Build {
-	b.local, b.packages, b.resolved = map[string]*Module{}, map[packageID]*Package{}, map[string]*Package{}
+	b.local = map[string]*Module{}
+	size := 0
+	if b.Dir == "." { // most likely it has most of the tree's packages
+		size = len(b.index.dirs)
+	}
+	b.packages, b.resolved = make(map[packageID]*Package, size), make(map[string]*Package, size)
 	for _, m := range b.main {
 		b.local[m.Path] = m
 		b.Failure = cmp.Or(b.Failure, m.failure)

@@ -79,39 +79,54 @@ type sources struct {
 func NewIndex(tree *diffgate.Tree, settings Settings, memory *Memory) *Index {
 	c := &catalog{
 		Tree: tree, settings: settings, memory: memory,
-		indexes: map[Choice]*Index{}, sources: map[string]*sources{}, modules: map[string]*Module{},
+		indexes: map[Choice]*Index{}, sources: make(map[string]*sources, len(tree.Files())/4),
 	}
-	for _, file := range tree.Files() {
-		c.add(file)
+	// Files come in runs of one folder, which share one array and one look-up.
+	for files := tree.Files(); len(files) > 0; {
+		dir, _ := path.Split(files[0].Path)
+		end := slices.IndexFunc(files, func(file diffgate.File) bool {
+			base, ok := strings.CutPrefix(file.Path, dir)
+			return !ok || strings.Contains(base, "/")
+		})
+		if end < 0 {
+			end = len(files)
+		}
+		c.add(dir, files[:end])
+		files = files[end:]
 	}
 	for _, name := range tree.Ignored() {
-		c.add(diffgate.File{Path: name, Ignored: true})
+		dir, _ := path.Split(name)
+		c.add(dir, []diffgate.File{{Path: name, Ignored: true}})
 	}
 	slices.Sort(c.dirs)
+	c.modules = make(map[string]*Module, len(c.dirs))
 	return c.In(Choice{Configuration: toolchain.ConfigurationOf(&settings.Context)})
 }
 
-func (c *catalog) add(file diffgate.File) {
-	dir, base := path.Split(file.Path)
-	if base != "go.mod" && !isSource(base) {
-		return
-	}
-	dir = cmp.Or(strings.TrimSuffix(dir, "/"), ".")
+// add notes files that lie directly under a prefix, which is empty or ends in a slash.
+func (c *catalog) add(prefix string, files []diffgate.File) {
+	dir := cmp.Or(strings.TrimSuffix(prefix, "/"), ".")
 	s := c.sources[dir]
-	if s == nil {
-		s = &sources{}
-		c.sources[dir] = s
-	}
-	switch {
-	case base == "go.mod":
-		s.hasGoMod = true
-	case file.Link || file.Ignored:
-		s.others = append(s.others, file.Path)
-	default:
-		s.files = append(s.files, File{file.Path, file})
-	}
-	if !s.isOwn && c.isOwnGo(file) {
-		s.isOwn, c.dirs = true, append(c.dirs, dir)
+	for i, file := range files {
+		base := file.Path[len(prefix):]
+		if base != "go.mod" && !isSource(base) {
+			continue
+		}
+		if s == nil {
+			s = &sources{files: make([]File, 0, len(files)-i)}
+			c.sources[dir] = s
+		}
+		switch {
+		case base == "go.mod":
+			s.hasGoMod = true
+		case file.Link || file.Ignored:
+			s.others = append(s.others, file.Path)
+		default:
+			s.files = append(s.files, File{file.Path, file})
+		}
+		if !s.isOwn && c.isOwnGo(file) {
+			s.isOwn, c.dirs = true, append(c.dirs, dir)
+		}
 	}
 }
 
@@ -131,7 +146,7 @@ func (c *catalog) In(choice Choice) *Index {
 	if c.indexes[choice] == nil {
 		c.indexes[choice] = &Index{
 			catalog: c, choice: choice, context: choice.Apply(c.settings.Context),
-			folders: map[string]*Folder{}, builds: map[*Module]*Build{}, works: map[string]*Build{},
+			folders: make(map[string]*Folder, len(c.dirs)), builds: map[*Module]*Build{}, works: map[string]*Build{},
 		}
 	}
 	return c.indexes[choice]

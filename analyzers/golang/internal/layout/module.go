@@ -95,8 +95,12 @@ func (m *Module) Matches(dir string) bool {
 	if rel == "" {
 		return true
 	}
-	parts := strings.Split(rel, "/")
-	return !slices.ContainsFunc(parts, isHidden) && !slices.Contains(parts[:len(parts)-1], "vendor") &&
+	for part := range strings.SplitSeq(rel, "/") {
+		if isHidden(part) {
+			return false
+		}
+	}
+	return !strings.HasPrefix(rel, "vendor/") && !strings.Contains(rel, "/vendor/") &&
 		!slices.ContainsFunc(m.file.Ignore, func(ignore *modfile.Ignore) bool {
 			if rooted, ok := strings.CutPrefix(ignore.Path, "./"); ok {
 				return strings.HasPrefix(rel+"/", path.Clean(rooted)+"/")
