@@ -1,0 +1,14 @@
+package linters
+
+import "github.com/ldez/usetesting"
+
+type usetestingSettings struct {
+	OsCreateTemp, OsMkdirTemp, OsSetenv, OsTempDir, OsChdir bool
+	ContextBackground, ContextTodo                          bool
+}
+
+var usetestingLinter = &Linter{
+	Name: "usetesting", Summary: "report calls in tests for which package testing has its own",
+	URL:   "https://github.com/ldez/usetesting",
+	build: byFlags(usetestingSettings{OsCreateTemp: true, OsMkdirTemp: true, OsSetenv: true, OsChdir: true}, usetesting.NewAnalyzer),
+}
