@@ -13,13 +13,16 @@
 package golang
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"regexp"
+	"slices"
 	"sync"
 
 	"golang.org/x/tools/go/analysis"
 
+	"github.com/diffgate/diffgate/analyzers/golang/internal/golangci"
 	"github.com/diffgate/diffgate/analyzers/golang/internal/rules"
 	"github.com/diffgate/diffgate/diffgate"
 )
@@ -39,7 +42,8 @@ type Options struct {
 	// Tests says whether test files are analysed. The default is true.
 	Tests *bool `yaml:"tests"`
 
-	// Enable switches on optional rules, by name or by a pattern such as "ST*".
+	// Enable switches on optional rules, by name or by a pattern such as "ST*",
+	// and golangci-lint's linters by name, such as "misspell" or "gosec/G304".
 	Enable []string `yaml:"enable"`
 
 	// Disable switches off rules, which then do not run at all.
@@ -48,45 +52,73 @@ type Options struct {
 	// Unchecked lists more functions whose errors may go unchecked, such as
 	// "os.Setenv" or "(*net/http.Server).Shutdown". A name may end in "*".
 	Unchecked []string `yaml:"unchecked"`
+
+	// Settings holds, by linter, the settings that golangci-lint documents for it.
+	Settings map[string]any `yaml:"settings,omitempty"`
+
+	// Golangci is the path of the .golangci.yml to follow, true for the one that
+	// golangci-lint would find, or false for none. The default is true, unless
+	// enable or disable is set.
+	Golangci Golangci `yaml:"golangci,omitempty" jsonschema:"oneof_type=string;boolean"`
+
+	// GolangciCommand names a golangci-lint program, which then runs on both
+	// sides those linters of that file that the gate lacks, such as plugins.
+	GolangciCommand string `yaml:"golangci-command,omitempty"`
+
+	// AlsoEnable is like Enable, but leaves the default of Golangci as it is.
+	AlsoEnable []string `yaml:"-" json:"-"`
 }
 
 // New returns the analyzer. The extra passes become default rules under their
 // own names, and may use facts.
 func New(options Options, extra ...*analysis.Analyzer) *diffgate.Analyzer {
-	a := &analyzer{options: options, readsDisk: len(extra) > 0}
+	a := &analyzer{options: options}
 	a.rules = sync.OnceValues(func() (*rules.Set, error) {
-		if err := options.validate(); err != nil {
+		choice, err := options.choice()
+		if err := cmp.Or(err, options.validate()); err != nil {
 			return nil, err
 		}
-		return rules.New(rules.Choice{Enable: options.Enable, Disable: options.Disable, Unchecked: options.Unchecked}, extra)
+		return rules.New(choice, extra)
 	})
-	return a.wire(&diffgate.Analyzer{
+	public := a.wire(&diffgate.Analyzer{
 		Name: "go",
 		Describe: func(id string) diffgate.Rule {
-			if set, err := a.rules(); err == nil && set.Find(id) != nil {
-				return set.Find(id).Describe()
+			if set, err := a.rules(); err == nil {
+				return set.Describe(id)
 			}
 			return diffgate.Rule{ID: id}
 		},
-		Rules: func(context.Context) (all []diffgate.Rule, err error) {
+		Rules: func(context.Context) ([]diffgate.Rule, error) {
 			set, err := a.rules()
 			if err != nil {
 				return nil, err
 			}
-			for _, rule := range set.All {
-				all = append(all, rule.Describe())
-			}
-			return all, nil
+			return set.DescribeAll(), nil
 		},
 	})
+	public.IsConfig = func(name string) bool { return isConfig(name) || name == options.Golangci.path() }
+	if options.GolangciCommand != "" {
+		delegateTo(options.GolangciCommand, public)
+	}
+	return public
 }
 
 type analyzer struct {
-	options   Options
-	rules     func() (*rules.Set, error)
-	readsDisk bool // some pass may open files by their names
+	options Options
+	rules   func() (*rules.Set, error)
 
+	ruleState
 	driverState
+}
+
+func (o *Options) choice() (rules.Choice, error) {
+	choice := rules.Choice{
+		Enable: slices.Concat(o.Enable, o.AlsoEnable), Disable: o.Disable, Unchecked: o.Unchecked, Delegate: o.GolangciCommand != "",
+	}
+	if _, err := golangci.Settings(o.Settings).Decode(&choice.Settings); err != nil {
+		return choice, fmt.Errorf("go.settings%w", err)
+	}
+	return choice, nil
 }
 
 func (o *Options) validate() error {

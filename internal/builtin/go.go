@@ -1,6 +1,8 @@
 package builtin
 
 import (
+	"context"
+	"fmt"
 	"path"
 	"slices"
 	"strings"
@@ -18,9 +20,30 @@ var goAnalyzer = &Descriptor{
 	},
 	New: func(s *Setup) *diffgate.Analyzer {
 		options := config.Get[golang.Options](s.Sections, "go")
-		options.Enable = append(options.Enable, goRulesGivenASeverity(s)...)
+		options.AlsoEnable = goRulesGivenASeverity(s)
 		return golang.New(options, s.Passes...)
 	},
+	Diagnose: diagnoseGolangci,
+}
+
+// diagnoseGolangci says how much of each .golangci.yml is covered.
+func diagnoseGolangci(_ context.Context, s *Setup, work diffgate.Work, _ error) (checks []Check) {
+	command := config.Get[golang.Options](s.Sections, "go").GolangciCommand
+	for _, c := range golang.GolangciCoverageOf(work.Units) {
+		say := func(status Status, format string, args ...any) {
+			checks = append(checks, Check{Status: status, Text: c.File + ": " + fmt.Sprintf(format, args...)})
+		}
+		say(OK, "%d of %d linters and formatters run in process: %s", len(c.Linters), len(c.Linters)+len(c.Lacking), strings.Join(c.Linters, ", "))
+		if lacking := strings.Join(c.Lacking, ", "); lacking != "" && command != "" {
+			say(OK, "%s runs %s", command, lacking)
+		} else if lacking != "" {
+			say(Warning, "not run: %s; go.golangci-command has golangci-lint run them", lacking)
+		}
+		if len(c.LackingSettings) > 0 {
+			say(Warning, "settings that have no effect: %s", strings.Join(c.LackingSettings, ", "))
+		}
+	}
+	return checks
 }
 
 func isGo(file diffgate.File) bool {

@@ -3,8 +3,10 @@
 package rules
 
 import (
+	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/gordonklaus/ineffassign/pkg/ineffassign"
 	"golang.org/x/tools/go/analysis"
@@ -12,6 +14,7 @@ import (
 	"golang.org/x/tools/go/analysis/passes/deepequalerrors"
 	"golang.org/x/tools/go/analysis/passes/fieldalignment"
 	"golang.org/x/tools/go/analysis/passes/httpmux"
+	"golang.org/x/tools/go/analysis/passes/inline"
 	"golang.org/x/tools/go/analysis/passes/nilness"
 	"golang.org/x/tools/go/analysis/passes/reflectvaluecompare"
 	"golang.org/x/tools/go/analysis/passes/shadow"
@@ -26,6 +29,7 @@ import (
 	"honnef.co/go/tools/unused"
 
 	"github.com/diffgate/diffgate/analyzers/exitzero"
+	"github.com/diffgate/diffgate/analyzers/golang/internal/driver"
 	"github.com/diffgate/diffgate/analyzers/lostwrite"
 	"github.com/diffgate/diffgate/analyzers/unwaited"
 	"github.com/diffgate/diffgate/diffgate"
@@ -36,7 +40,14 @@ type Rule struct {
 	*analysis.Analyzer
 	optional bool
 	advice   bool     // on style or performance
-	linters  []string // the names under which golangci-lint runs it
+	linters  []string // the names under which golangci-lint runs it, today's first
+
+	// upstream is the pass that Analyzer wraps, if it wraps one.
+	upstream *analysis.Analyzer
+	extra    bool // a team has brought it
+	needs    driver.Needs
+
+	enabledAs string // the linter for which a .golangci.yml has it run
 
 	staticcheck *lint.RawDocumentation // nil for others' rules
 	bad, good   string
@@ -46,8 +57,9 @@ type Rule struct {
 func catalog(unchecked []string) (all []*Rule) {
 	add := func(like Rule, passes ...*analysis.Analyzer) {
 		for _, pass := range passes {
-			like.Analyzer = pass
-			all = append(all, new(like))
+			rule := like
+			rule.Analyzer, rule.upstream, rule.needs = withDefaultSettings(pass), pass, needsOf(pass)
+			all = append(all, &rule)
 		}
 	}
 	addStaticcheck := func(like Rule, checks ...*lint.Analyzer) {
@@ -60,7 +72,8 @@ func catalog(unchecked []string) (all []*Rule) {
 	govet := []string{"govet", "vet"}
 	add(Rule{linters: govet}, vet.Suite...)
 	add(Rule{linters: govet}, nilness.Analyzer)
-	add(Rule{}, newErrcheck(unchecked), ineffassign.Analyzer)
+	add(Rule{linters: []string{"errcheck"}}, newErrcheck(errcheckSettings{lenient: true}, unchecked))
+	add(Rule{linters: []string{"ineffassign"}}, ineffassign.Analyzer)
 	add(Rule{bad: exitzero.Bad, good: exitzero.Good}, exitzero.Analyzer)
 	add(Rule{bad: lostwrite.Bad, good: lostwrite.Good}, lostwrite.Analyzer)
 	add(Rule{bad: unwaited.Bad, good: unwaited.Good, optional: true}, unwaited.Analyzer)
@@ -69,11 +82,49 @@ func catalog(unchecked []string) (all []*Rule) {
 
 	add(Rule{linters: govet, optional: true}, atomicalign.Analyzer, deepequalerrors.Analyzer, httpmux.Analyzer,
 		reflectvaluecompare.Analyzer, shadow.Analyzer, sortslice.Analyzer, unusedwrite.Analyzer)
-	add(Rule{linters: govet, optional: true, advice: true}, fieldalignment.Analyzer)
+	add(Rule{linters: govet, optional: true, advice: true}, fieldalignment.Analyzer, inline.Analyzer)
 	addStaticcheck(Rule{linters: []string{"staticcheck", "gosimple"}, optional: true, advice: true}, simple.Analyzers...)
 	addStaticcheck(Rule{linters: []string{"staticcheck", "stylecheck"}, optional: true, advice: true}, stylecheck.Analyzers...)
 	addStaticcheck(Rule{linters: []string{"staticcheck"}, optional: true, advice: true}, quickfix.Analyzers...)
 	return all
+}
+
+func needsOf(pass *analysis.Analyzer) driver.Needs {
+	if pass == inline.Analyzer {
+		return driver.Needs{Trimmable: true, WholeWith: "//go:fix"}
+	}
+	return driver.KnownNeeds(pass)
+}
+
+// linter returns golangci-lint's name for the rule's source, or "".
+func (r *Rule) linter() string {
+	if len(r.linters) == 0 {
+		return ""
+	}
+	return r.linters[0]
+}
+
+// subjects finds in a rule's messages what they are about.
+var subjects = sync.OnceValue(func() map[string]*regexp.Regexp {
+	return map[string]*regexp.Regexp{
+		"errcheck":    regexp.MustCompile(`^the error that (\S+) returns`),
+		"ineffassign": regexp.MustCompile(`assignment to (\S+)$`),
+		"shadow":      regexp.MustCompile(`^declaration of "(\w+)"`),
+		"unusedwrite": regexp.MustCompile(`to field (\w+)`),
+		"SA1019":      regexp.MustCompile(`^(\S+) (?:is|has been) deprecated`),
+		"SA4006":      regexp.MustCompile(`value of (\S+) is never used`),
+		"SA4009":      regexp.MustCompile(`^argument (\S+) is overwritten`),
+		"U1000":       regexp.MustCompile(`(\S+) is unused$`),
+	}
+})
+
+func (r *Rule) subject(message string) string {
+	if pattern := subjects()[r.Name]; pattern != nil {
+		if match := pattern.FindStringSubmatch(message); match != nil {
+			return match[1]
+		}
+	}
+	return ""
 }
 
 // yieldsTo names, for a rule, those that report some of the same defects.
@@ -115,7 +166,7 @@ func (r *Rule) severity() diffgate.Severity {
 func (r *Rule) Describe() diffgate.Rule {
 	rule := diffgate.Rule{
 		ID: r.Name, Severity: r.severity(), URL: r.URL, Optional: r.optional,
-		Bad: r.bad, Good: r.good, PathEnd: r.Name == "lostcancel",
+		Bad: r.bad, Good: r.good, PathEnd: r.Name == "lostcancel", Unanimous: r.Name == "U1000",
 	}
 	summary, help, _ := strings.Cut(strings.TrimSpace(r.Doc), "\n\n")
 	if r.staticcheck != nil {

@@ -1,45 +1,37 @@
 package rules
 
 import (
-	"flag"
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 	"unicode"
 
-	"github.com/BurntSushi/toml"
 	"golang.org/x/tools/go/analysis"
 	"honnef.co/go/tools/config"
 
 	"github.com/diffgate/diffgate/analyzers/golang/internal/driver"
-	"github.com/diffgate/diffgate/internal/cache"
-	"github.com/diffgate/diffgate/internal/text/decode"
+	"github.com/diffgate/diffgate/analyzers/golang/internal/golangci"
+	"github.com/diffgate/diffgate/analyzers/golang/internal/linters"
+	"github.com/diffgate/diffgate/diffgate"
 )
-
-// ConfigName is the name of staticcheck's configuration files.
-const ConfigName = config.ConfigName
 
 // A Choice is what the gate's configuration says about rules.
 type Choice struct {
 	Enable, Disable []string
-	Unchecked       []string // functions that errcheck leaves alone
+	Unchecked       []string                     // functions that errcheck leaves alone
+	Settings        map[string]golangci.Settings // by linter
+
+	// Delegate leaves to golangci-lint itself the linters that lack a setting here.
+	Delegate bool
 }
 
-// A Set is all the rules that an analyzer knows.
+// A Set is all the rules that an analyzer knows, besides those of package linters.
 type Set struct {
 	All []*Rule
 
-	// Suite holds the producers of facts for any rule that may run, and
-	// SuiteKey identifies it.
-	Suite    *driver.Suite
-	SuiteKey string
-
-	// OwnFacts says that extra passes bring producers of their own, which must
-	// see the whole of each dependency.
-	OwnFacts bool
-
 	choice Choice
-	root   *Config
+	root   func() *Config
 }
 
 // New returns the rules that are built in, and the extra ones.
@@ -49,61 +41,106 @@ func New(choice Choice, extra []*analysis.Analyzer) (*Set, error) {
 	}
 	s := &Set{All: catalog(choice.Unchecked), choice: choice}
 	for _, pass := range extra {
-		switch known := s.Find(pass.Name); {
-		case known == nil:
-			s.All = append(s.All, &Rule{Analyzer: pass})
-		case known.Analyzer == pass:
-			known.optional = false
-		default:
+		rule := s.find(pass.Name)
+		if rule == nil {
+			rule = &Rule{upstream: pass}
+			s.All = append(s.All, rule)
+		} else if rule.upstream != pass {
 			return nil, fmt.Errorf("two passes are named %s; rename the extra one", pass.Name)
 		}
+		rule.Analyzer, rule.extra, rule.optional, rule.needs.Disk = pass, true, false, driver.TreeOnDisk
 	}
-	for _, pattern := range slices.Concat(choice.Enable, choice.Disable) {
-		if !slices.ContainsFunc(s.All, func(r *Rule) bool { return matches(pattern, r.Name) }) {
-			return nil, fmt.Errorf("go.enable or go.disable: no rule matches %q; diffgate rules lists them", pattern)
-		}
-	}
-
-	var possible []*analysis.Analyzer // staticcheck.conf can switch on any of staticcheck's
-	for _, rule := range s.All {
-		if s.isOn(rule) || rule.staticcheck != nil && !anyMatches(choice.Disable, rule.Name) {
-			possible = append(possible, rule.Analyzer)
-		}
-	}
-	s.Suite = driver.NewSuite(possible)
-	s.SuiteKey = addPasses(cache.NewKey("go suite"), s.Suite.Producers).String()
-	builtIn := driver.NewSuite(passesOf(catalog(nil))).Producers
-	s.OwnFacts = slices.ContainsFunc(s.Suite.Producers, func(pass *analysis.Analyzer) bool { return !slices.Contains(builtIn, pass) })
-
-	defaults := config.DefaultConfig
-	defaults.Checks = nil
-	for _, rule := range s.All {
-		if rule.staticcheck != nil && s.isOn(rule) {
-			defaults.Checks = append(defaults.Checks, rule.Name)
-		}
-	}
-	s.root = s.newConfig(defaults)
-	return s, nil
+	s.root = sync.OnceValue(func() *Config { return s.newDefault(nil, "") })
+	return s, s.validate()
 }
 
-func addPasses(key *cache.Key, passes []*analysis.Analyzer) *cache.Key {
-	for _, pass := range passes {
-		key.Add(pass.Name, pass.URL)
-		pass.Flags.VisitAll(func(f *flag.Flag) { key.Add(f.Name, f.Value.String()) })
+func (s *Set) validate() error {
+	for _, pattern := range slices.Concat(s.choice.Enable, s.choice.Disable) {
+		if !slices.ContainsFunc(s.All, func(r *Rule) bool { return matches(pattern, r.Name) }) && !s.isLinterRule(pattern) {
+			return fmt.Errorf("go.enable or go.disable: no rule matches %q; diffgate rules lists them", pattern)
+		}
 	}
-	return key
+	for name := range s.choice.Settings {
+		if s.findLinter(name) == nil {
+			return fmt.Errorf("go.settings: %q is not among the linters that take settings there; diffgate explain go/NAME lists a linter's", name)
+		}
+	}
+	return nil
 }
 
 func (s *Set) isOn(rule *Rule) bool {
-	return (!rule.optional || anyMatches(s.choice.Enable, rule.Name)) && !anyMatches(s.choice.Disable, rule.Name)
+	return (!rule.optional || anyMatches(s.choice.Enable, rule.Name)) && !s.isDisabled(rule.Name)
 }
 
-// Find returns the rule of a name, or nil.
-func (s *Set) Find(name string) *Rule {
+func (s *Set) isDisabled(name string) bool { return anyMatches(s.choice.Disable, name) }
+
+func (s *Set) find(name string) *Rule {
 	if i := slices.IndexFunc(s.All, func(r *Rule) bool { return r.Name == name }); i >= 0 {
 		return s.All[i]
 	}
 	return nil
+}
+
+// Describe documents a rule.
+func (s *Set) Describe(id string) diffgate.Rule {
+	if rule := s.find(id); rule != nil {
+		return rule.Describe()
+	}
+	name, check, _ := strings.Cut(id, "/")
+	if linter := s.findLinter(name); linter != nil {
+		return describeLinter(linter, findCheck(linter, check))
+	}
+	return diffgate.Rule{ID: id}
+}
+
+// DescribeAll documents every rule.
+func (s *Set) DescribeAll() (all []diffgate.Rule) {
+	for _, rule := range s.All {
+		all = append(all, rule.Describe())
+	}
+	for _, linter := range linters.All {
+		if s.findLinter(linter.Name) == nil {
+			continue
+		}
+		for _, check := range append([]linters.Check{{}}, checksOf(linter)...) {
+			all = append(all, describeLinter(linter, check))
+		}
+	}
+	return all
+}
+
+// Default returns the config without linters and without any staticcheck.conf.
+func (s *Set) Default() *Config { return s.root() }
+
+// For returns the config of a module that follows no .golangci.yml.
+func (s *Set) For(module Module) (*Config, error) {
+	builder := s.newBuilder(module, nil)
+	if err := builder.addChosenLinters(); err != nil {
+		return nil, err
+	}
+	if len(builder.linters) == 0 {
+		return s.Default(), nil
+	}
+	c := s.newDefault(builder.linters, builder.key.String())
+	c.LackingSettings = builder.LackingSettings
+	return c, nil
+}
+
+func (s *Set) newDefault(instances []*linter, key string) *Config {
+	c := &Config{set: s, linters: instances, moduleKey: key}
+	var possible []*Rule // staticcheck.conf can switch on any of staticcheck's
+	defaults := config.DefaultConfig
+	defaults.Checks = nil
+	for _, rule := range s.All {
+		if s.isOn(rule) || rule.staticcheck != nil && !s.isDisabled(rule.Name) {
+			possible = append(possible, rule)
+		}
+		if s.isOn(rule) && rule.staticcheck != nil {
+			defaults.Checks = append(defaults.Checks, rule.Name)
+		}
+	}
+	c.Suite = suiteOf(possible, instances)
+	return c.withStaticcheck(defaults)
 }
 
 // matches follows staticcheck: case does not count, "all" matches any name,
@@ -125,59 +162,4 @@ func matches(pattern, name string) bool {
 
 func anyMatches(patterns []string, name string) bool {
 	return slices.ContainsFunc(patterns, func(pattern string) bool { return matches(pattern, name) })
-}
-
-// A Config is the rules that run in one folder, and their settings.
-type Config struct {
-	Key string // equal for equal configs
-
-	set         *Set
-	rules       []*Rule
-	staticcheck config.Config
-}
-
-// Default returns the config of a folder without any staticcheck.conf.
-func (s *Set) Default() *Config { return s.root }
-
-// With returns the config that results from one more staticcheck.conf.
-func (c *Config) With(name string, text []byte) (*Config, error) {
-	var file config.Config
-	if _, err := toml.Decode(decode.Text(text), &file); err != nil {
-		return nil, fmt.Errorf("%s: %w; repair the file or remove it", name, err)
-	}
-	return c.set.newConfig(c.staticcheck.Merge(file)), nil
-}
-
-func (s *Set) newConfig(settings config.Config) *Config {
-	c := &Config{set: s, staticcheck: settings}
-	for _, rule := range s.All {
-		on := s.isOn(rule)
-		if rule.staticcheck != nil {
-			on = isChecked(settings.Checks, rule.Name) && !anyMatches(s.choice.Disable, rule.Name)
-		}
-		if on {
-			c.rules = append(c.rules, rule)
-		}
-	}
-	key := cache.NewKey("go rules").Add(s.SuiteKey, settings.String()).Add("unchecked", s.choice.Unchecked...)
-	c.Key = addPasses(key, passesOf(c.rules)).String()
-	return c
-}
-
-// isChecked reads a list of staticcheck's, in which later entries win.
-func isChecked(checks []string, name string) bool {
-	for _, check := range slices.Backward(checks) {
-		if pattern, off := strings.CutPrefix(check, "-"); strings.EqualFold(pattern, name) ||
-			(pattern == "all" || strings.HasSuffix(pattern, "*")) && matches(pattern, name) {
-			return !off
-		}
-	}
-	return false
-}
-
-func passesOf(rules []*Rule) (passes []*analysis.Analyzer) {
-	for _, rule := range rules {
-		passes = append(passes, rule.Analyzer)
-	}
-	return passes
 }
