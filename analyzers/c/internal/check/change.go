@@ -1,10 +1,12 @@
 package check
 
 import (
+	"maps"
 	"slices"
 	"strings"
 	"sync"
 
+	"github.com/diffgate/diffgate/analyzers/c/internal/flow"
 	"github.com/diffgate/diffgate/internal/c/syntax"
 )
 
@@ -16,7 +18,7 @@ type Change struct{ edits func() []edit }
 type edit struct {
 	function string // empty outside any
 	text     string
-	added    bool
+	count    int // how often it is added; negative if it is removed
 }
 
 // NewChange returns the change between versions of files, which are read only if need be.
@@ -28,7 +30,7 @@ func NewChange(versions func() [][2]*syntax.File) *Change {
 			eachLine(pair[0], func(line edit) { counts[line]-- })
 			eachLine(pair[1], func(line edit) { counts[line]++ })
 			for line, count := range counts {
-				if line.added = count > 0; count != 0 {
+				if line.count = count; count != 0 {
 					edits = append(edits, line)
 				}
 			}
@@ -54,26 +56,73 @@ func eachLine(file *syntax.File, use func(edit)) {
 	}
 }
 
-// addsElsewhere reports whether the change adds a line with one of some names outside a function.
-func (f *function) addsElsewhere(names ...string) bool {
-	return slices.ContainsFunc(f.file.change.edits(), func(e edit) bool { return e.added && e.function != f.defined.Name && e.mentions(names) })
+// addsElsewhere reports whether the change makes another function mention a name more often.
+func (f *function) addsElsewhere(name string) bool {
+	growth := map[string]int{}
+	for _, e := range f.file.change.edits() {
+		if e.function != f.defined.Name && strings.Contains(e.text, name) {
+			growth[e.function] += e.count * e.mentions(name)
+		}
+	}
+	return slices.ContainsFunc(slices.Collect(maps.Values(growth)), func(count int) bool { return count > 0 })
 }
 
-// editsElsewhere is like addsElsewhere, but also counts removed lines.
-func (f *function) editsElsewhere(names ...string) bool {
-	return slices.ContainsFunc(f.file.change.edits(), func(e edit) bool { return e.function != f.defined.Name && e.mentions(names) })
+// editsOutside reports whether the change edits a line with a name outside any
+// function, such as the declaration of a member.
+func (f *function) editsOutside(name string) bool {
+	return slices.ContainsFunc(f.file.change.edits(), func(e edit) bool { return e.function == "" && e.mentions(name) > 0 })
 }
 
-func (e edit) mentions(names []string) bool {
-	return slices.ContainsFunc(syntax.Names(e.text), func(name string) bool { return slices.Contains(names, name) })
+func (e edit) mentions(name string) int {
+	return len(slices.DeleteFunc(syntax.Names(e.text), func(other string) bool { return other != name }))
+}
+
+// isExplained reports whether the change adds a comment to the function. Whoever
+// takes a release or a test out on purpose tends to say why.
+func (f *function) isExplained() bool {
+	count := func(of *function) int {
+		return strings.Count(of.defined.Text(), "/*") + strings.Count(of.defined.Text(), "// ")
+	}
+	return count(f) > count(f.before)
 }
 
 // additions counts the steps that the base's version of the function lacks.
 func (f *function) additions() (count int) {
 	for _, n := range f.Nodes {
-		if f.was[n.ID] == nil && (n.Callee != "" || n.Sets(n.Place) || n.Next[1] != nil) {
+		if f.was[n.ID] == nil && (n.Callee != "" || n.Sets(n.Place) && n.Value.Constant == "" || n.Next[1] != nil) {
 			count++
 		}
 	}
 	return count
+}
+
+// A removal is a step of the base's version that is gone.
+type removal struct {
+	gone *flow.Node
+	next *flow.Node // the step that came after it, as it is now
+}
+
+// removals lists those that pass a test, and after which the code goes on as before.
+func (f *function) removals(test func(*flow.Node) bool) (found []removal) {
+	now := make([]*flow.Node, len(f.before.Nodes))
+	for id, old := range f.was {
+		if old != nil {
+			now[old.ID] = f.Nodes[id]
+		}
+	}
+	for _, old := range f.before.Nodes {
+		if now[old.ID] != nil || !test(old) {
+			continue
+		}
+		// Past the rest of what was removed with it, which may be a loop or further conditional releases.
+		for queue, seen := []*flow.Node{old}, 0; len(queue) > 0 && seen < 40; queue, seen = queue[1:], seen+1 {
+			if n := queue[0]; n != nil && now[n.ID] != nil {
+				found = append(found, removal{old, now[n.ID]})
+				break
+			} else if n != nil && n.Op != flow.Jump {
+				queue = append(queue, n.Next[0], n.Next[1])
+			}
+		}
+	}
+	return found
 }

@@ -10,6 +10,7 @@ package check
 
 import (
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -33,6 +34,7 @@ type file struct {
 	*program.Source
 	before *file // the base's version, if it differs
 	change *Change
+	isTest bool // it may leak on its way to a failure, and trust what it has set up
 	habits func() habits
 
 	findings []diffgate.Finding
@@ -41,8 +43,10 @@ type file struct {
 	lives    flow.Walk[life]
 }
 
+var testPath = regexp.MustCompile(`(^|/)(t|\w*tests?|unit-?tests?|testsuite|regress)/|(^|/)tests?[_-][^/]*$|[_-]tests?\.c$`)
+
 func newFile(source *program.Source) *file {
-	f := &file{Source: source}
+	f := &file{Source: source, isTest: testPath.MatchString(source.Path)}
 	f.habits = sync.OnceValue(f.learnHabits)
 	return f
 }
@@ -116,7 +120,9 @@ func (f *function) callee(n *flow.Node) *program.Callee {
 // counterpart returns what a place of the base's version is called now, or nil.
 // A member that the function no longer mentions is made up.
 func (f *function) counterpart(old *flow.Place) *flow.Place {
-	isNamesake := func(p *flow.Place) bool { return p.Text == old.Text && p.Kind == old.Kind }
+	isNamesake := func(p *flow.Place) bool {
+		return p.Text == old.Text && p.Kind == old.Kind && p.Root.Variable.Pointer == old.Root.Variable.Pointer
+	}
 	rank := 0 // among the variables of its name, in different blocks
 	for _, p := range f.before.Places {
 		if p == old {
@@ -135,7 +141,7 @@ func (f *function) counterpart(old *flow.Place) *flow.Place {
 	made := &flow.Place{Text: old.Text, Name: old.Name, Kind: old.Kind, Indirect: old.Indirect}
 	if old.Parent == nil {
 		made.Root = made
-		if old.Kind != flow.Global {
+		if old.Kind != flow.Global || f.additions() > 0 {
 			return nil
 		}
 		return made

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/diffgate/diffgate/analyzers/c/internal/flow"
+	"github.com/diffgate/diffgate/analyzers/c/internal/program"
 )
 
 // fatesByEdge gathers the fates of all visits that leave a node by each side.
@@ -59,12 +60,68 @@ func (f *function) checkFormerRelease(old *resource, resources []*resource) {
 	for _, l := range h.survey().leaks() {
 		usedToRelease := slices.ContainsFunc(l.edges, func(e edge) bool {
 			fates := then[edge{f.was[e.node.ID], e.side}]
-			return fates&released != 0 && (fates&lost == 0 || len(r.releases) == 0)
+			return fates&released != 0 && (fates&lost == 0 || len(r.releases) == 0 || f.was[l.at.ID] == nil && e.node == l.fork)
 		})
 		if usedToRelease && !h.mayHaveMoved(l) && !f.isReported(MissingRelease, p) {
 			h.reportLeak(l)
 		}
 	}
+	if !f.isReported(MissingRelease, p) && len(r.releases) < len(old.releases) {
+		h.checkRemovedRelease()
+	}
+}
+
+// checkRemovedRelease needs no acquisition: if a release is all that the change
+// takes from a resource, it was held at that point, and nothing after it may release it.
+func (h *holder) checkRemovedRelease() {
+	old := h.former.resource
+	if h.additions() > 2 || h.isCaredForElsewhere() || h.before.releasesTwice(old.place) {
+		return
+	}
+	removedUses := h.removals(func(n *flow.Node) bool {
+		isAcquisition := h.former.acquisitions[n.ID] != none || n.Sets(old.place) && n.Value.Constant == ""
+		return isAcquisition || n.Op == flow.Call && !old.isReleasedBy(n) && h.before.callee(n).Verb.Action < program.Unlock &&
+			slices.ContainsFunc(n.Args, func(arg flow.Value) bool { return arg.Place == old.place })
+	})
+	if len(removedUses) > 0 {
+		return
+	}
+	for _, removed := range h.removals(old.isReleasedBy) {
+		h.resumeAt = removed.next
+		s := h.survey()
+		for i, v := range s.walk {
+			if v.Node != removed.next || v.Mark != lost && (s.heldFates(i, 0)|s.heldFates(i, 1))&(lost|released) != lost {
+				continue
+			}
+			path := s.walk.Path(int32(i), func(int32) bool { return true }, func(k int32) bool { return s.walk[k].Mark == lost })
+			h.reportLeak(leak{site: h.Nodes[0], fork: h.Nodes[0], at: removed.next, end: s.walk[path[len(path)-1]].Node})
+			return
+		}
+	}
+}
+
+// isCaredForElsewhere reports whether the release of what others can reach may have gone to them.
+func (h *holder) isCaredForElsewhere() bool {
+	if (h.place.Parent != nil || h.place.Kind == flow.Global) && (h.addsElsewhere(h.place.Name) || h.editsOutside(h.place.Name)) {
+		return true
+	}
+	return h.addsElsewhere(h.releaser) || h.place.Kind == flow.Param && h.place.Parent == nil && h.isReleasedByCaller()
+}
+
+// isReleasedByCaller reports whether a caller in the file releases the argument after the call.
+func (h *holder) isReleasedByCaller() bool {
+	param := slices.Index(h.Params, h.place)
+	for _, caller := range h.file.Functions {
+		nodes := caller.Graph().Nodes
+		for _, call := range nodes {
+			if call.Callee == h.defined.Name && param < len(call.Args) && slices.ContainsFunc(nodes[call.ID:], func(n *flow.Node) bool {
+				return n.Callee == h.releaser && len(n.Args) > 0 && n.Args[0].Is(call.Args[param].Place)
+			}) {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 // mayHaveMoved reports whether the rest of the change may make up for a release that is gone.
@@ -77,12 +134,8 @@ func (h *holder) mayHaveMoved(l leak) bool {
 		return true
 	case h.place.IsPrivate() && l.site.Op == flow.Call:
 		return h.editsFunction(l.site.Callee) && !h.callee(l.site).Result(l.site).Fresh
-	case h.place.Parent != nil || h.place.Kind == flow.Global:
-		if h.editsElsewhere(h.place.Name) {
-			return true
-		}
 	}
-	return h.additions() > 2 || h.addsElsewhere(h.releaser)
+	return h.additions() > 2 || h.isCaredForElsewhere()
 }
 
 func (f *function) editsFunction(name string) bool {

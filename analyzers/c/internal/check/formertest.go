@@ -20,6 +20,30 @@ func (f *function) checkFormerTests() {
 			pointer{f, p}.checkFormerTest(pointer{f.before, old})
 		}
 	}
+	f.checkFormerResultTests()
+}
+
+// checkFormerResultTests reports a call that can fail and whose test is gone,
+// also where only other functions use the result.
+func (f *function) checkFormerResultTests() {
+	for _, call := range f.Nodes {
+		old, p := f.was[call.ID], call.Place
+		if old == nil || call.Op != flow.Call || !isTracked(p) || p.IsPrivate() || f.isReported(NullDereference, p) {
+			continue
+		}
+		test := old.Next[0]
+		for test != nil && test.Op == flow.Deref {
+			test = test.Next[0]
+		}
+		isTestOf := func(p *flow.Place) func(*flow.Node) bool {
+			return func(n *flow.Node) bool { return n != nil && (isNullTest(n) && n.Place == p || n.Value.Is(p)) }
+		}
+		if isTestOf(old.Place)(test) && test.Op == flow.Branch && !test.Asserted && !slices.ContainsFunc(f.Nodes[call.ID:], isTestOf(p)) &&
+			f.callee(call).Result(call).Nullable && f.additions() <= 2 {
+			f.report(NullDereference, p, f.step(call.Pos, "'%s' from %s is no longer tested for null", p.Text, call.Callee),
+				[]diffgate.Step{f.step(call.Pos, "%s may leave '%s' null", call.Callee, p.Text)})
+		}
+	}
 }
 
 func (m pointer) checkFormerTest(former pointer) {
@@ -62,5 +86,5 @@ func (m pointer) testMayHaveMoved(origin *flow.Node) bool {
 			return true
 		}
 	}
-	return m.additions() > 2 || m.addsElsewhere(m.place.Name, m.defined.Name)
+	return m.additions() > 2 || m.addsElsewhere(m.place.Name) || m.addsElsewhere(m.defined.Name)
 }

@@ -34,8 +34,9 @@ type holder struct {
 	*resource
 
 	// A lenient holder takes every value for owned, and every end for a loss.
-	lenient bool
-	former  *holder // the lenient one of the base's version
+	lenient  bool
+	former   *holder    // the lenient one of the base's version
+	resumeAt *flow.Node // if set, it is held from here and acquired nowhere
 
 	acquisitions  []acquisition // by ID
 	releasedAfter []bool        // by ID: a release can be reached
@@ -63,6 +64,9 @@ func (f *function) newHolder(r *resource, lenient bool) *holder {
 }
 
 func (h *holder) Watches(s holding) uint64 {
+	if h.resumeAt != nil {
+		return ^uint64(0)
+	}
 	if h.isLock {
 		return h.place.Mask | maskOf(s.status) | flow.AnyCall
 	}
@@ -82,12 +86,15 @@ func toOwnership(h *holder) []bool { return h.ownedAfter }
 
 func (h *holder) Step(v *flow.Visit[holding]) holding {
 	n, s := v.Node, v.State
+	if n == h.resumeAt {
+		s = holding{site: n}
+	}
 	if s.site == nil {
 		s.owed = s.owed || h.isLock && h.isReleasedBy(n)
 	} else if s, v.Mark = h.hold(n, s); v.Mark != 0 {
 		s = holding{}
 	}
-	if s.site != nil {
+	if s.site != nil || h.resumeAt != nil {
 		return s
 	}
 	return h.acquire(n, s)
@@ -111,11 +118,16 @@ func (h *holder) acquire(n *flow.Node, s holding) holding {
 			return holding{site: n}
 		}
 	case (n.Sets(h.place) || n.Moves(h.place)) && n.Value.Signs&flow.Positive != 0 && (n.Value.Constant == "" || n.Value.Constant == "{}"),
-		slices.ContainsFunc(n.Args, func(arg flow.Value) bool { return arg.Address && h.place.Within(arg.Place) }) && h.callee(n).Verb.Action < program.Unlock,
+		slices.ContainsFunc(n.Args, h.mayBeFilled) && h.callee(n).Verb.Action < program.Unlock, n.Op == flow.Assign && h.mayBeFilled(n.Value),
 		n.Op == flow.Assign && h.isStruct && n.Place.Within(h.place):
 		return holding{site: n}
 	}
 	return s
+}
+
+// mayBeFilled reports whether a value lets others store to the resource's place.
+func (h *holder) mayBeFilled(v flow.Value) bool {
+	return h.place.Within(v.Place) && (v.Address || v.Place != h.place && h.place.Kind == flow.Local)
 }
 
 func isStatusName(name string) bool {
@@ -124,6 +136,11 @@ func isStatusName(name string) bool {
 
 // hold takes a step with the resource held, and returns a mark if that ends.
 func (h *holder) hold(n *flow.Node, s holding) (_ holding, mark uint8) {
+	if n.Sets(s.status) {
+		if s.status = nil; s.offer != nil {
+			return s, handedOn
+		}
+	}
 	switch {
 	case h.isReleasedBy(n):
 		return s, released
@@ -141,17 +158,12 @@ func (h *holder) hold(n *flow.Node, s holding) (_ holding, mark uint8) {
 	if mark != 0 || !n.Sets(n.Place) {
 		return s, mark
 	}
-	if n.Place == s.status && s.offer != n {
-		if s.status = nil; s.offer != nil {
-			return s, handedOn
-		}
-	}
 	if n.Place == s.alias && !h.carries(n.Value, s) && s.lender != n {
 		s.alias = nil
 	}
 	isRecycled := n.Value.Place.Within(h.place) || slices.ContainsFunc(n.Args, func(arg flow.Value) bool { return arg.Place.Within(h.place) })
 	switch {
-	case n.Place != h.place && !n.Moves(h.place):
+	case n.Place != h.place && (!n.Moves(h.place) || h.lenient && !h.place.Within(n.Place)):
 		return s, 0
 	case n.Place != h.place, n.Op == flow.Forget, h.isLock, s.offer != nil, s.alias != nil:
 		return s, handedOn
@@ -231,13 +243,16 @@ func (h *holder) call(n *flow.Node, s holding) (holding, uint8) {
 			if !h.wasHarmless(n, i, effect) {
 				return s, handedOn
 			}
+		case h.resumeAt == n && arg.Address && !isOwner:
+			return s, lost // the release made room for this call
 		case h.former != nil && effect.May&^(program.Follows|program.Needs) != 0 && !h.wasHarmless(n, i, effect):
 			return s, handedOn
 		case h.isStruct && n.Place != nil && asksIfEmpty(n.Callee) && !h.lenient:
 			s.status = n.Place
 		case arg.Address && arg.Place == h.place && !h.isStruct && !h.lenient && effect.Has(program.Writes):
-			if n == s.site && n.Place != nil && !callee.IsStandard() && callee.Verb.Action != program.Keep && s.lender == nil && s.alias == nil {
-				return s, lost // on the next turn of a loop
+			isOverwritten := strings.HasSuffix(n.Callee, "asprintf") || n == s.site && n.Place != nil && !callee.IsStandard() && callee.Verb.Action != program.Keep
+			if isOverwritten && s.lender == nil && s.alias == nil {
+				return s, lost
 			}
 			return s, handedOn
 		case effect.Has(program.Keeps), effect.Has(program.Unseen) && (!isOwner || !h.reaches(n, 0, toOwnership)):
@@ -328,6 +343,9 @@ func (h *holder) callLocked(n *flow.Node) uint8 {
 
 func (h *holder) Turn(v *flow.Visit[holding], side int) holding {
 	n, s := v.Node, v.State
+	if n == h.resumeAt {
+		s = holding{site: n}
+	}
 	if s.site == nil || n.Place == nil {
 		return s
 	}

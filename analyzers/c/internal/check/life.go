@@ -6,6 +6,7 @@ import (
 	"github.com/diffgate/diffgate/analyzers/c/internal/flow"
 	"github.com/diffgate/diffgate/analyzers/c/internal/program"
 	"github.com/diffgate/diffgate/diffgate"
+	"github.com/diffgate/diffgate/internal/c/syntax"
 )
 
 // A life is what a path knows of a pointer that may be freed.
@@ -48,11 +49,17 @@ func (m mortal) ends(n *flow.Node, p *flow.Place) flow.Signs {
 		if !arg.Is(p) || m.callee(n).Verb.Action < program.End {
 			continue
 		}
-		if releases, isSure := m.releases(n, i); releases && (m.lenient || isSure && len(n.Args) == 1 && m.isDestroyed(n, p)) {
+		if releases, isSure := m.releases(n, i); releases && (m.lenient && m.mayEnd(n, i) || isSure && len(n.Args) == 1 && m.isDestroyed(n, p)) {
 			return flow.Any
 		}
 	}
 	return 0
+}
+
+// mayEnd reports whether a release may concern the argument itself, and not only its members.
+func (m mortal) mayEnd(n *flow.Node, arg int) bool {
+	callee := m.callee(n)
+	return !n.Indirect && callee.Effect(n, arg).Has(program.Releases) && (callee.Verb.Action > program.End || callee.Verb.Word == "put" || callee.Definition() != nil)
 }
 
 // isDestroyed judges a release whose body is out of sight: buf_free ends what buf_new has made.
@@ -207,9 +214,43 @@ func (f *function) checkLives() {
 			}
 		}
 	}
-	if f.before != nil {
+	if f.before != nil && !f.isExplained() {
 		for _, p := range f.mortals(true) {
 			mortal{f, p, true}.checkFormerLife()
+		}
+		f.checkFormerResets()
+	}
+}
+
+func (f *function) releasesTwice(p *flow.Place) bool {
+	return slices.ContainsFunc(mortal{f, p, true}.explore(), func(v flow.Visit[life]) bool { return v.Mark == freedAgain })
+}
+
+// checkFormerResets reports a release of what was handed on, which an
+// assignment of null used to prevent.
+func (f *function) checkFormerResets() {
+	for _, removed := range f.removals(func(n *flow.Node) bool {
+		return n.Op == flow.Assign && isTracked(n.Place) && n.Value.Signs&flow.Positive == 0 && n.Stmt.Kind != syntax.Declare
+	}) {
+		p := f.counterpart(removed.gone.Place)
+		if p == nil || f.additions() > 0 || f.isReported(DoubleRelease, p) || f.isReported(UseAfterRelease, p) {
+			continue
+		}
+		m := mortal{f, p, true}
+		isRelease := func(n *flow.Node) bool { return m.ends(n, p) != 0 }
+		if !f.Reaching(isRelease, func(n *flow.Node) bool { return n.Sets(p) })[removed.next.ID] {
+			continue
+		}
+		release := slices.IndexFunc(f.Nodes[removed.next.ID:], isRelease)
+		// It was handed on in the few steps before.
+		recent := f.Nodes[max(0, removed.next.ID-6):removed.next.ID]
+		giver := slices.IndexFunc(recent, func(n *flow.Node) bool {
+			return n.Op == flow.Assign && n.Value.Is(p) || slices.ContainsFunc(n.Args, func(arg flow.Value) bool { return arg.Is(p) })
+		})
+		if release >= 0 && giver >= 0 {
+			n := f.Nodes[removed.next.ID+release]
+			f.report(DoubleRelease, p, f.step(n.Pos, "'%s' is released by %s after it was handed on, and is no longer reset in between", p.Text, n.Callee),
+				[]diffgate.Step{f.step(recent[giver].Pos, "'%s' is handed on", p.Text), f.step(n.Pos, "%s releases it", n.Callee)})
 		}
 	}
 }

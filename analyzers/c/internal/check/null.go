@@ -6,6 +6,7 @@ import (
 	"github.com/diffgate/diffgate/analyzers/c/internal/flow"
 	"github.com/diffgate/diffgate/analyzers/c/internal/program"
 	"github.com/diffgate/diffgate/diffgate"
+	"github.com/diffgate/diffgate/internal/c/syntax"
 )
 
 // A nullness is what a path knows of a pointer.
@@ -60,6 +61,9 @@ func (m pointer) Step(v *flow.Visit[nullness]) nullness {
 			} else if effect.Has(program.Follows) {
 				v.Mark |= passedOn
 			}
+		}
+		if arg.Address && arg.Place != nil && arg.Place.Indirect && m.place.Root.Variable.Pointer && arg.Place.Parent == m.place && m.callee(n).Reads(n, i) {
+			v.Mark = followed
 		}
 		isRefilled = isRefilled || arg.Address && m.place.Within(arg.Place) ||
 			s.phase == isNull && arg.Place == m.place && n.Place == nil && m.callee(n).Definition() == nil && v.Mark == 0 // a macro may set it
@@ -118,7 +122,7 @@ func (f *function) checkNulls() {
 		m := pointer{f, p}
 		m.check(m.explore())
 	}
-	if f.before != nil {
+	if f.before != nil && !f.file.isTest && !f.isExplained() {
 		f.checkFormerTests()
 	}
 }
@@ -126,7 +130,7 @@ func (f *function) checkNulls() {
 // mayFollow is a quick test that spares most walks.
 func (f *function) mayFollow(p *flow.Place) bool {
 	return slices.ContainsFunc(f.Nodes, func(n *flow.Node) bool {
-		return n.Op == flow.Deref && n.Place == p || n.Mentions(p) && slices.ContainsFunc(n.Args, func(arg flow.Value) bool { return arg.Is(p) })
+		return n.Op == flow.Deref && n.Place == p || n.Mentions(p) && slices.ContainsFunc(n.Args, func(arg flow.Value) bool { return arg.Is(p) || arg.Address && arg.Place.Within(p) })
 	})
 }
 
@@ -139,7 +143,7 @@ func (m pointer) explore() flow.Walk[nullness] {
 func (f *function) usualTest(call *flow.Node, from producer) (*flow.Node, *file) {
 	h, in := f.habitAt(call, from)
 	// The call that is being judged may be among those that trust it.
-	if h.tested == 0 || h.tested < 8*(h.trusted-1) {
+	if f.file.isTest || h.tested == 0 || h.tested < 8*(h.trusted-1) {
 		return nil, nil
 	}
 	callee := f.callee(call)
@@ -173,12 +177,26 @@ func (m pointer) check(walk flow.Walk[nullness]) {
 				judged = append(judged, origin)
 				m.checkResult(origin, v.Node)
 			}
+		case v.State.phase == isNull && v.Mark&followed != 0 && origin.Op == flow.Branch && m.isGuardedOnlyBy(origin, v.Node):
+			m.reportNull(v.Node, isNullHere, m.step(origin.Pos, "'%s' is found to be null", m.place.Text))
 		case v.State.phase == isNull && fates[i] == followed && walk[v.From].Node.Op == flow.Branch && walk[v.From].Node == origin:
 			// Whatever is decided next, the pointer that was just found to be null is followed.
 			path := walk.Path(int32(i), func(k int32) bool { return fates[k] == followed }, func(k int32) bool { return walk[k].Mark&followed != 0 })
-			m.reportNull(walk[path[len(path)-1]].Node, "is null here, as an earlier test shows", m.step(origin.Pos, "'%s' is found to be null", m.place.Text))
+			m.reportNull(walk[path[len(path)-1]].Node, isNullHere, m.step(origin.Pos, "'%s' is found to be null", m.place.Text))
 		}
 	}
+}
+
+const isNullHere = "is null here, as an earlier test shows"
+
+// isGuardedOnlyBy reports whether a use lies in the body of the very "if" that
+// finds the pointer null, with no test of another pointer between them.
+func (m pointer) isGuardedOnlyBy(test, use *flow.Node) bool {
+	body := test.Stmt.Body
+	if test.Stmt.Kind != syntax.If || use.Pos < body.Pos || use.Pos >= body.End || use.ID < test.ID {
+		return false
+	}
+	return !slices.ContainsFunc(m.Nodes[test.ID+1:use.ID], func(n *flow.Node) bool { return n.Op == flow.Pass || isNullTest(n) && n.Place.Kind != flow.Temporary })
 }
 
 // checkResult judges the use of a value that nothing has tested since a call produced it.

@@ -48,17 +48,24 @@ func (f *function) checkReleases() {
 	}
 	for _, r := range resources {
 		h := f.newHolder(r, false)
-		if h == nil || f.defined.Name == "main" && !r.isLock {
+		if h == nil || (f.defined.Name == "main" || f.file.isTest) && !r.isLock {
 			continue
 		}
-		for _, l := range h.survey().leaks() {
+		leaks := h.survey().leaks()
+		// A new acquisition that is lost on many paths is one mistake.
+		if len(leaks) > 2 && f.file.change != nil && !f.isOld && (f.was == nil || f.was[leaks[0].site.ID] == nil) {
+			leaks = leaks[:1]
+		}
+		for _, l := range leaks {
 			if !f.isOldLeak(r, l, formers) {
 				h.reportLeak(l)
 			}
 		}
 	}
 	for _, old := range formers {
-		f.checkFormerRelease(old, resources)
+		if !f.file.isTest && !f.isExplained() {
+			f.checkFormerRelease(old, resources)
+		}
 	}
 }
 
@@ -192,7 +199,9 @@ func (s *survey) follow(fork int32, side int, next int32) leak {
 			l.edges = append(l.edges, edge{v.Node, slices.Index(v.Next[:], path[k+1])})
 		}
 	}
-	l.at = cmp.Or(l.at, l.end)
+	if l.at = cmp.Or(l.at, l.end); s.place.Kind == flow.Temporary {
+		l.at, l.end = l.site, l.site
+	}
 	from := fork
 	if s.fates[fork]&released == 0 {
 		from = 0
@@ -207,7 +216,7 @@ func (s *survey) follow(fork int32, side int, next int32) leak {
 // isDeliberate reports whether the fork exists only to skip the release, as in
 // "if (owned) free(p)", for a reason that the facts do not hold.
 func (s *survey) isDeliberate(l leak) bool {
-	if l.sibling == nil || l.fork.Op != flow.Branch || s.lenient {
+	if l.sibling == nil || l.fork.Op != flow.Branch || s.lenient && (s.place.IsPrivate() || s.isLock) {
 		return false
 	}
 	skipTo := l.fork.Next[l.side]
@@ -226,6 +235,9 @@ func (h *holder) reportLeak(l leak) {
 		problem = "'" + name + "' is not unlocked"
 	}
 	var trace []diffgate.Step
+	if h.former != nil {
+		trace = append(trace, h.step(h.defined.NamePos, "before the change, this path called %s", releaser))
+	}
 	if l.site.Op == flow.Call {
 		trace = append(trace, h.step(l.site.Pos, "%s acquires '%s'", l.site.Callee, name))
 	}
@@ -235,13 +247,15 @@ func (h *holder) reportLeak(l leak) {
 	if l.fork.Op == flow.Branch {
 		trace = append(trace, h.turn(l.fork, l.side))
 	}
-	if l.at != l.end {
+	if l.at != l.end && l.at.Op == flow.Jump {
 		trace = append(trace, h.step(l.at.Pos, "this path skips the release"))
 	}
 	switch {
+	case h.place.Kind == flow.Temporary:
+		trace = append(trace, h.step(l.end.Pos, "nothing keeps the result"))
 	case l.end.Op == flow.Return:
 		trace = append(trace, h.step(l.end.Pos, "the function returns with '%s' held", name))
-	case l.end.Op == flow.Call && !l.end.Sets(h.place) && l.end != l.site:
+	case l.end.Op == flow.Call && slices.ContainsFunc(l.end.Args, func(arg flow.Value) bool { return !arg.Address && h.place.Parent.Within(arg.Place) }) && !l.end.Sets(h.place):
 		trace = append(trace, h.step(l.end.Pos, "its owner is freed, and '%s' is lost", name))
 	default:
 		trace = append(trace, h.step(l.end.Pos, "'%s' is overwritten", name))

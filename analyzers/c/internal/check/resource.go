@@ -53,6 +53,9 @@ func (f *function) resources() (all []*resource) {
 				r.isStruct = r.isStruct || arg.Address && !arg.Place.Variable.Pointer
 			}
 		}
+		if f.isFreshArgument(n) {
+			find(n.Place, false).owners = map[*flow.Node]string{n: f.callee(n).Releaser(false)}
+		}
 		products(n, func(from producer, p *flow.Place) {
 			if releaser, ok := f.owes(n, from, p); ok {
 				r := find(p, false)
@@ -65,6 +68,19 @@ func (f *function) resources() (all []*resource) {
 		})
 	}
 	return all
+}
+
+// isFreshArgument reports whether a call makes something only for another to read, as in puts(strdup(name)).
+func (f *function) isFreshArgument(n *flow.Node) bool {
+	if n.Place == nil || n.Place.Kind != flow.Temporary || n.Place.Text == "" {
+		return false
+	}
+	for user := n.Next[0]; user != nil && user.Op >= flow.Assign && user.Op <= flow.Deref; user = user.Next[0] {
+		if i := slices.IndexFunc(user.Args, func(arg flow.Value) bool { return arg.Is(n.Place) }); i >= 0 {
+			return f.callee(n).Result(n).Fresh && f.callee(user).Effect(user, i).May&^(program.Follows|program.Needs) == 0
+		}
+	}
+	return false
 }
 
 // unsaidName names the lock of a call that is given no place, or returns "".
@@ -158,7 +174,7 @@ func (f *function) acquires(n *flow.Node, r *resource) acquisition {
 	}
 	_, isOwed := r.owners[n]
 	isOpposite := verb.Action >= program.Create && verb.Action <= program.Lock
-	if n.Place == r.place && (isOwed || (r.isSure || isOpposite) && !f.callee(n).Result(n).Borrowed) {
+	if n.Place == r.place && !(r.isStruct && f.callee(n).IsMacro()) && (isOwed || (r.isSure || isOpposite) && !f.callee(n).Result(n).Borrowed) {
 		return returned
 	}
 	// get_page and put_page, as against get_name and put_page.

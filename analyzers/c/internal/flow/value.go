@@ -39,7 +39,11 @@ func (b *builder) value(e *syntax.Expr) Value {
 		if inner := unwrap(e); inner != e {
 			return b.value(inner)
 		}
-		return b.assign(b.temporary(), e)
+		result := b.temporary()
+		if e.Kind == syntax.Call {
+			result.Text = e.X.Text + "()"
+		}
+		return b.assign(result, e)
 	case syntax.BlockExpr:
 		return b.blockValue(e.Block)
 	}
@@ -172,6 +176,9 @@ func (b *builder) assign(p *Place, e *syntax.Expr) Value {
 		}
 	default:
 		v := b.value(e)
+		if v.Constant != "" && v.Signs == Any && p.Variable.Pointer {
+			v.Signs = Positive // a macro for a string
+		}
 		b.store(p, v, e)
 		if v.Constant != "" {
 			return v

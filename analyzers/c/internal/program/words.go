@@ -61,7 +61,7 @@ var actions = func() map[string]Action {
 		Retain:  "ref incref incr retain hold grab addref",
 		Lock:    "lock trylock rdlock wrlock tryrdlock trywrlock timedlock spinlock acquire",
 		Unlock:  "unlock rdunlock wrunlock spinunlock",
-		End:     "put delete del clear cleanup clean fini deinit uninit discard drop finish end done leave exit rollback teardown up unpin term",
+		End:     "put delete del clear cleanup clean fini deinit uninit discard drop finish end done leave exit rollback teardown up unpin term stop unlink shutdown",
 		Release: "release close destroy dispose unref decref decr unmap dealloc deallocate destruct",
 		Free:    "free",
 	} {
