@@ -89,11 +89,25 @@ func (f *function) isExplained() bool {
 // additions counts the steps that the base's version of the function lacks.
 func (f *function) additions() (count int) {
 	for _, n := range f.Nodes {
-		if f.was[n.ID] == nil && (n.Callee != "" || n.Sets(n.Place) && n.Value.Constant == "" || n.Next[1] != nil) {
+		if f.was[n.ID] == nil && isWeighty(n) {
 			count++
 		}
 	}
 	return count
+}
+
+// deletions counts the steps that only the base's version has.
+func (f *function) deletions() (count int) {
+	for _, n := range f.before.Nodes {
+		if isWeighty(n) && !slices.Contains(f.was, n) {
+			count++
+		}
+	}
+	return count
+}
+
+func isWeighty(n *flow.Node) bool {
+	return n.Op == flow.Call || n.Op == flow.Branch || n.Op == flow.Assign && n.Value.Constant == ""
 }
 
 // A removal is a step of the base's version that is gone.

@@ -58,21 +58,32 @@ func File(source, before *program.Source, change *Change) []diffgate.Finding {
 		f.before, f.change = newFile(before), change
 	}
 	for _, defined := range source.Functions {
-		earlier := f.earlier(defined)
-		for i, graph := range defined.Graphs() {
-			fn := f.newFunction(defined, graph)
-			if fn.isOld = earlier != nil && earlier.Text() == defined.Text(); earlier != nil && !fn.isOld {
-				graphs := earlier.Graphs()
-				fn.before = f.before.newFunction(earlier, graphs[min(i, len(graphs)-1)])
-				fn.was = flow.Align(fn.before.Graph, graph)
-			}
-			fn.checkReleases()
-			fn.checkNulls()
-			fn.checkLives()
-		}
+		f.check(defined)
 	}
 	slices.SortStableFunc(f.findings, func(a, b diffgate.Finding) int { return a.Line - b.Line })
 	return f.findings
+}
+
+func (f *file) check(defined *program.Function) {
+	earlier := f.earlier(defined)
+	isOld := earlier != nil && earlier.Text() == defined.Text()
+	var formers []*flow.Graph
+	if earlier != nil && !isOld {
+		formers = earlier.Graphs()
+	}
+	graphs := defined.Graphs()
+	for i, graph := range graphs {
+		fn := f.newFunction(defined, graph)
+		fn.isOld = isOld
+		if len(formers) > 0 {
+			fn.before = f.before.newFunction(earlier, formers[min(i, len(formers)-1)])
+			fn.was = flow.Align(fn.before.Graph, graph)
+			fn.isComparable = !f.isTest && len(formers) == len(graphs) && !fn.isExplained()
+		}
+		fn.checkReleases()
+		fn.checkNulls()
+		fn.checkLives()
+	}
 }
 
 // earlier finds a function in the base. Several may have its name, under different conditions.
@@ -100,6 +111,9 @@ type function struct {
 	isOld  bool         // the base has the same text
 	before *function    // the base's version, if it differs
 	was    []*flow.Node // by ID, the nodes of before
+
+	// isComparable says that what before did and this does not may be a mistake.
+	isComparable bool
 
 	callees []*program.Callee // by ID
 }

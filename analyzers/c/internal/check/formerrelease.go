@@ -55,6 +55,10 @@ func (f *function) checkFormerRelease(old *resource, resources []*resource) {
 	}
 	former := f.before.newHolder(old, true)
 	then := former.survey().fatesByEdge()
+	// A parameter that only some paths released was never the function's to release.
+	if p.Kind == flow.Param && p.Parent == nil && len(r.releases) == 0 && then[edge{f.before.Nodes[0], 0}]&lost != 0 || f.givesAnew(p) {
+		return
+	}
 	h := f.newHolder(r, true)
 	h.former = former
 	for _, l := range h.survey().leaks() {
@@ -71,11 +75,29 @@ func (f *function) checkFormerRelease(old *resource, resources []*resource) {
 	}
 }
 
+// givesAnew reports whether the change adds a call that may release a place, under another name or through its owner.
+func (f *function) givesAnew(p *flow.Place) bool {
+	for _, n := range f.Nodes {
+		if f.was[n.ID] != nil || n.Op != flow.Call || slices.ContainsFunc(f.before.Nodes, func(old *flow.Node) bool { return old.Callee == n.Callee }) {
+			continue
+		}
+		for i, arg := range n.Args {
+			if !p.Within(arg.Place) {
+				continue
+			}
+			if effect := f.callee(n).Effect(n, i); effect.Has(program.Keeps|program.Releases|program.Unseen) || len(effect.Members) > 0 {
+				return true
+			}
+		}
+	}
+	return false
+}
+
 // checkRemovedRelease needs no acquisition: if a release is all that the change
 // takes from a resource, it was held at that point, and nothing after it may release it.
 func (h *holder) checkRemovedRelease() {
 	old := h.former.resource
-	if h.additions() > 2 || h.isCaredForElsewhere() || h.before.releasesTwice(old.place) {
+	if h.additions() > 2 || h.deletions() > 16 || h.isCaredForElsewhere() || h.before.releasesTwice(old.place) {
 		return
 	}
 	removedUses := h.removals(func(n *flow.Node) bool {
@@ -87,6 +109,11 @@ func (h *holder) checkRemovedRelease() {
 		return
 	}
 	for _, removed := range h.removals(old.isReleasedBy) {
+		// Of two alike, the alignment may have picked the wrong one as gone.
+		leadsOn := h.Reaching(func(n *flow.Node) bool { return n == removed.next }, func(n *flow.Node) bool { return n.Sets(h.place) })
+		if slices.ContainsFunc(h.resource.releases, func(n *flow.Node) bool { return leadsOn[n.ID] }) {
+			continue
+		}
 		h.resumeAt = removed.next
 		s := h.survey()
 		for i, v := range s.walk {
@@ -102,7 +129,11 @@ func (h *holder) checkRemovedRelease() {
 
 // isCaredForElsewhere reports whether the release of what others can reach may have gone to them.
 func (h *holder) isCaredForElsewhere() bool {
-	if (h.place.Parent != nil || h.place.Kind == flow.Global) && (h.addsElsewhere(h.place.Name) || h.editsOutside(h.place.Name)) {
+	named := h.place
+	for named.Name == "[]" || named.Name == "*" {
+		named = named.Parent
+	}
+	if (named.Parent != nil || named.Kind == flow.Global) && (h.addsElsewhere(named.Name) || h.editsOutside(named.Name)) {
 		return true
 	}
 	return h.addsElsewhere(h.releaser) || h.place.Kind == flow.Param && h.place.Parent == nil && h.isReleasedByCaller()
@@ -135,7 +166,7 @@ func (h *holder) mayHaveMoved(l leak) bool {
 	case h.place.IsPrivate() && l.site.Op == flow.Call:
 		return h.editsFunction(l.site.Callee) && !h.callee(l.site).Result(l.site).Fresh
 	}
-	return h.additions() > 2 || h.isCaredForElsewhere()
+	return h.additions() > 2 || h.deletions() > 16 || h.isCaredForElsewhere()
 }
 
 func (f *function) editsFunction(name string) bool {

@@ -136,6 +136,10 @@ func isStatusName(name string) bool {
 
 // hold takes a step with the resource held, and returns a mark if that ends.
 func (h *holder) hold(n *flow.Node, s holding) (_ holding, mark uint8) {
+	if len(n.Args) == 1 && n.Args[0].Is(s.status) && n.Place != nil && n.Place.Kind == flow.Temporary && h.isTested(n) {
+		s.status = n.Place // as in FAILED(status)
+		return s, 0
+	}
 	if n.Sets(s.status) {
 		if s.status = nil; s.offer != nil {
 			return s, handedOn
@@ -352,7 +356,8 @@ func (h *holder) Turn(v *flow.Visit[holding], side int) holding {
 	isOnlyOtherReleased := !h.reaches(n, side, toRelease) && h.reaches(n, 1-side, toRelease)
 	switch {
 	case n.Place == s.status && s.offer != nil:
-		if !h.callFailed(s.offer, n, side) || h.mayDispose(s.offer) {
+		isRefused := h.callFailed(s.offer, n, side) && (!h.mayKeep(s.offer) || h.haste(n.Next[side], n.Holds[side]) == 2)
+		if !isRefused || h.mayDispose(s.offer) {
 			if s.lender = s.offer; !h.stays(s.offer, n, side) {
 				v.Mark = handedOn
 				return holding{}

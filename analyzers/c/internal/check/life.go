@@ -59,7 +59,7 @@ func (m mortal) ends(n *flow.Node, p *flow.Place) flow.Signs {
 // mayEnd reports whether a release may concern the argument itself, and not only its members.
 func (m mortal) mayEnd(n *flow.Node, arg int) bool {
 	callee := m.callee(n)
-	return !n.Indirect && callee.Effect(n, arg).Has(program.Releases) && (callee.Verb.Action > program.End || callee.Verb.Word == "put" || callee.Definition() != nil)
+	return !n.Indirect && callee.Effect(n, arg).Has(program.Releases) && len(n.Args) == 1
 }
 
 // isDestroyed judges a release whose body is out of sight: buf_free ends what buf_new has made.
@@ -214,7 +214,7 @@ func (f *function) checkLives() {
 			}
 		}
 	}
-	if f.before != nil && !f.isExplained() {
+	if f.isComparable {
 		for _, p := range f.mortals(true) {
 			mortal{f, p, true}.checkFormerLife()
 		}
@@ -285,15 +285,21 @@ func (m mortal) checkFormerLife() {
 		return
 	}
 	var had [reset + 1]bool
-	releasedBefore := false
+	var releasers []string
 	for _, v := range (mortal{m.before, m.before.Places[i], true}).explore() {
-		had[v.Mark], releasedBefore = true, releasedBefore || v.State.freedBy != nil
+		if had[v.Mark] = true; v.State.freedBy != nil {
+			releasers = append(releasers, v.State.freedBy.Callee)
+		}
 	}
-	if !releasedBefore || had[usedFreed] || had[freedAgain] {
+	if had[usedFreed] || had[freedAgain] {
 		return
 	}
 	for _, v := range m.explore() {
-		if !v.Blurred && (v.Mark == usedFreed || v.Mark == freedAgain || v.Mark == leftDangling && had[reset] && !had[leftDangling] && m.additions() <= 2) {
+		if v.Blurred || v.State.freedBy == nil || !slices.Contains(releasers, v.State.freedBy.Callee) {
+			continue
+		}
+		isWeak := m.callee(v.State.freedBy).Verb.Action <= program.End && m.callee(v.State.freedBy).Verb.Word != "put"
+		if (!isWeak || m.additions() <= 2) && (v.Mark == usedFreed || v.Mark == freedAgain || v.Mark == leftDangling && had[reset] && !had[leftDangling] && m.additions() <= 2) {
 			m.reportFreed(&v)
 			return
 		}

@@ -2,6 +2,7 @@ package check
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/diffgate/diffgate/analyzers/c/internal/flow"
 	"github.com/diffgate/diffgate/analyzers/c/internal/program"
@@ -88,7 +89,7 @@ func (m pointer) Turn(v *flow.Visit[nullness], side int) nullness {
 	switch {
 	case n.Place != m.place && (n.Value.Place != m.place || !n.Equality):
 		return s
-	case n.Place == m.place && n.Holds[side] == flow.Zero && s.phase == untested && !n.Expanded && !n.IsValue:
+	case n.Place == m.place && n.Holds[side] == flow.Zero && s.phase == untested && !n.Expanded && (!n.IsValue || n.Next[side].Op != flow.Assign):
 		return nullness{isNull, n}
 	case n.Place == m.place && n.Holds[side] == flow.Zero:
 		if s.phase == isNull {
@@ -122,7 +123,7 @@ func (f *function) checkNulls() {
 		m := pointer{f, p}
 		m.check(m.explore())
 	}
-	if f.before != nil && !f.file.isTest && !f.isExplained() {
+	if f.isComparable {
 		f.checkFormerTests()
 	}
 }
@@ -151,10 +152,16 @@ func (f *function) usualTest(call *flow.Node, from producer) (*flow.Node, *file)
 		if call.Place != nil || !callee.ClearsThrough(from.arg) {
 			return nil, nil
 		}
-	} else if result := callee.Result(call); !result.Nullable && (result.Seen || h.tested < 3) {
+	} else if result := callee.Result(call); !result.Nullable && result.Seen ||
+		h.tested < 3 && !(result.Nullable && (result.Fresh || callee.IsDefinedIn(f.file.Source) || isLookup(call.Callee))) {
 		return nil, nil
 	}
 	return h.test, in
+}
+
+func isLookup(name string) bool {
+	name = strings.ToLower(name)
+	return strings.Contains(name, "find") || strings.Contains(name, "lookup") || strings.Contains(name, "search") || name == "getenv"
 }
 
 func (m pointer) check(walk flow.Walk[nullness]) {

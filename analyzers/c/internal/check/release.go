@@ -63,7 +63,7 @@ func (f *function) checkReleases() {
 		}
 	}
 	for _, old := range formers {
-		if !f.file.isTest && !f.isExplained() {
+		if f.isComparable {
 			f.checkFormerRelease(old, resources)
 		}
 	}
@@ -84,7 +84,7 @@ func (h *holder) survey() *survey {
 	s.walk.Spread(exits, func(*flow.Visit[holding]) bool { return true })
 	for i, v := range s.walk {
 		switch {
-		case v.Mark == released && !h.place.IsPrivate() && !h.isLock && !h.lenient && h.isRefilled(v.Node):
+		case v.Mark == released && !h.place.IsPrivate() && !h.isLock && !h.lenient && h.acquisitions[v.State.site.ID] != paired && !h.isUndoing(v.Node):
 			s.fates[i] = handedOn
 		case v.Mark == released && (v.Node.Failing || exits[i] == 0):
 			s.fates[i] = releasedOnFailure
@@ -115,14 +115,10 @@ func (h *holder) survey() *survey {
 	return s
 }
 
-// isRefilled reports whether a release only makes room for the next value.
-func (h *holder) isRefilled(release *flow.Node) bool {
-	for n := release.Next[0]; n != nil && n.Op >= flow.Assign && n.Op <= flow.Deref; n = n.Next[0] {
-		if n.Sets(h.place) && n.Value.Constant == "" {
-			return true
-		}
-	}
-	return false
+// isUndoing reports whether a release is part of giving up, and not a step in
+// the life of a member that others go on to own.
+func (h *holder) isUndoing(release *flow.Node) bool {
+	return release.Failing || h.haste(release, flow.Any) == 2
 }
 
 func isHeldThrough(v *flow.Visit[holding]) bool {
@@ -147,10 +143,10 @@ func (h *holder) isLoss(v *flow.Visit[holding], since map[*flow.Node]uint8, fail
 	case lender == nil:
 		// What siblings release only on failure is meant to live on, by a way that went unseen.
 		return fails || fates&releasedOnSuccess != 0 || isOwed && !h.isStruct
-	case fails && !h.mayKeep(lender):
-		return true
+	case !h.mayKeep(lender), lender.Op == flow.Assign && lender.Place.IsPrivate():
+		return fails || since[lender]&releasedOnSuccess != 0
 	}
-	return since[lender]&releasedOnSuccess != 0 || fails && since[lender]&released != 0
+	return fails && (since[lender]&releasedOnSuccess != 0 || lender.Op == flow.Assign && since[lender]&released != 0)
 }
 
 // heldFates returns the fates after one side of a visit.
@@ -219,9 +215,19 @@ func (s *survey) isDeliberate(l leak) bool {
 	if l.sibling == nil || l.fork.Op != flow.Branch || s.lenient && (s.place.IsPrivate() || s.isLock) {
 		return false
 	}
-	skipTo := l.fork.Next[l.side]
-	rejoins := s.Reaching(func(n *flow.Node) bool { return n == skipTo }, func(n *flow.Node) bool { return n == l.site || n == l.fork })
-	return rejoins[l.sibling.ID]
+	for _, e := range l.edges {
+		// A later test counts too, unless it asks whether the function has failed.
+		isLater := e.node != l.fork
+		if e.node.Op != flow.Branch || isLater && (!s.releasedAfter[e.node.ID] || s.reaches(e.node, e.side, toRelease) || e.node.Place != nil && isStatusName(e.node.Place.Name)) {
+			continue
+		}
+		skipTo := e.node.Next[e.side]
+		rejoins := s.Reaching(func(n *flow.Node) bool { return n == skipTo }, func(n *flow.Node) bool { return n == l.site || n == e.node })
+		if slices.ContainsFunc(s.resource.releases, func(n *flow.Node) bool { return rejoins[n.ID] && (n == l.sibling || isLater && n.ID > e.node.ID) }) {
+			return true
+		}
+	}
+	return false
 }
 
 func (h *holder) reportLeak(l leak) {

@@ -102,6 +102,8 @@ func (f *function) releases(n *flow.Node, i int) (releases, isSure bool) {
 	switch {
 	case action < program.Unlock || !isTracked(arg.Place) || arg.Interior:
 		return false, false
+	case action == program.Free && arg.Place.Variable.Integer && !arg.Place.Variable.Array && !strings.Contains(strings.ToLower(callee.Name), "id"):
+		return false, false // a size, for the statistics
 	case action == program.Unlock:
 		return i == 0, true
 	case callee.Definition() == nil:

@@ -110,7 +110,14 @@ func (b *builder) statement(s *syntax.Stmt) {
 		b.declaration(s)
 	case syntax.If:
 		b.either(s.Expr, func() { b.statement(s.Body) }, func() { b.statement(s.Else) })
-	case syntax.Loop, syntax.DoWhile, syntax.Each:
+	case syntax.Each:
+		// A macro that is given no variable has none to step.
+		if slices.ContainsFunc(s.Expr.List, func(arg *syntax.Expr) bool { return arg.Kind != syntax.String }) {
+			b.loop(s)
+		} else {
+			b.statement(s.Body)
+		}
+	case syntax.Loop, syntax.DoWhile:
 		b.loop(s)
 	case syntax.Switch:
 		b.switchOn(s)

@@ -107,9 +107,9 @@ func actionOf(word string) Action {
 	switch action, ok := actions[word]; {
 	case ok:
 		return action
-	case strings.HasSuffix(word, "free"), strings.HasPrefix(word, "free") && !strings.HasPrefix(word, "freez") && word != "freed" && word != "freelist":
+	case strings.HasSuffix(word, "free"), strings.HasPrefix(word, "free") && (word == "freezero" || !strings.HasPrefix(word, "freez")) && word != "freed" && word != "freelist":
 		return Free
-	case strings.HasSuffix(word, "close"), strings.HasPrefix(word, "close") && word != "closed" && word != "closest":
+	case strings.HasSuffix(word, "close"), word == "closedir", word == "closesocket":
 		return Release
 	case strings.HasSuffix(word, "unlock"):
 		return Unlock
