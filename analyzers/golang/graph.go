@@ -172,7 +172,7 @@ func mayImport(importer, imported string) bool {
 
 func (g *graph) localNode(pkg *layout.Package, path string, files []layout.File) *node {
 	n := &node{graph: g, path: path, local: pkg, files: files, imported: pkg.Name != "main" || len(pkg.XTests) > 0}
-	n.module = &analysis.Module{Path: pkg.Module.Path, GoVersion: pkg.Module.GoVersion}
+	n.module = &analysis.Module{Path: pkg.Module.Path, Version: pkg.Module.Version, GoVersion: pkg.Module.GoVersion}
 	if pkg.Failure != nil {
 		n.broken = pkg.Failure
 	} else if refusal := g.build.Refusal(pkg.Module.Path); refusal != nil {

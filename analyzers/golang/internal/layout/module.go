@@ -18,7 +18,8 @@ type Module struct {
 	Dir       string
 	GoVersion string // of its go line, such as 1.24
 	Vendored  bool
-	GoMod     File // zero if it is vendored
+	Version   string // if it is vendored
+	GoMod     File   // zero if it is vendored
 
 	file    *modfile.File
 	failure *diffgate.Failure
@@ -116,7 +117,7 @@ func parseVendored(dir string, text []byte) (modules []*Module, versions map[str
 		words := strings.Fields(strings.ReplaceAll(line, ";", " "))
 		switch {
 		case len(words) >= 3 && words[0] == "#" && words[2] != "=>":
-			modules = append(modules, &Module{Path: words[1], Dir: path.Join(dir, path.Clean("/"+words[1])), Vendored: true})
+			modules = append(modules, &Module{Path: words[1], Dir: path.Join(dir, path.Clean("/"+words[1])), Vendored: true, Version: words[2]})
 			versions[words[1]] = words[2]
 		case len(words) >= 3 && words[0] == "##" && len(modules) > 0:
 			if i := slices.Index(words[:len(words)-1], "go"); i >= 0 {
