@@ -28,9 +28,12 @@ linters:
 issues: {max-issues-per-linter: 0, max-same-issues: 0}
 `
 
+// configName is a file of the clone that git ignores, so that it is in no change.
+const configName = "bench.golangci.yml"
+
 type goBench struct {
 	*replay
-	modes, edit string
+	modes, edit, config string
 }
 
 func goCommand(b *bench, flags *flag.FlagSet) func() error {
@@ -38,6 +41,7 @@ func goCommand(b *bench, flags *flag.FlagSet) func() error {
 	flags.StringVar(&g.modes, "modes", "next,no-code,staged",
 		"what to measure after the first commit, which always runs with all caches empty")
 	flags.StringVar(&g.edit, "edit", "", "the Go `file` whose longest function the mode staged edits (default: the largest)")
+	flags.StringVar(&g.config, "golangci", "", "a .golangci.yml `file` for both tools to follow (default: diffgate's default rules)")
 	return g.run
 }
 
@@ -49,7 +53,7 @@ func (g *goBench) run() error {
 			return fmt.Errorf("unknown mode %q: choose among next, no-code and staged", name)
 		}
 	}
-	if err := errors.Join(g.open("analyzers: [go]\n"), os.WriteFile(g.path("golangci.yml"), []byte(golangciConfig), 0o600)); err != nil {
+	if err := g.configure(); err != nil {
 		return err
 	}
 	var t table
@@ -70,6 +74,23 @@ func (g *goBench) run() error {
 	}
 	g.finish(t)
 	return nil
+}
+
+// configure makes the clone, and gives both tools the same rules.
+func (g *goBench) configure() (err error) {
+	text, followed := []byte(golangciConfig), "false"
+	if g.config != "" {
+		if text, err = os.ReadFile(g.config); err != nil {
+			return err
+		}
+		followed = configName
+	}
+	if err := g.open("analyzers: [go]\ngo: {golangci: " + followed + "}\n"); err != nil {
+		return err
+	}
+	info := filepath.Join(g.repo, ".git", "info")
+	return errors.Join(os.MkdirAll(info, 0o700), os.WriteFile(filepath.Join(info, "exclude"), []byte(configName), 0o600),
+		os.WriteFile(filepath.Join(g.repo, configName), text, 0o600))
 }
 
 func (g *goBench) nextCommits(s *series) error {
@@ -101,7 +122,7 @@ func (g *goBench) addPeer(s *series, label string, gate cost, base string) error
 	peer, out, err := g.measure(command{
 		dir: g.repo, ok: []int{1},
 		env:  []string{"GOCACHE=" + g.path("peer-go"), "GOLANGCI_LINT_CACHE=" + g.path("peer-cache")},
-		args: []string{"golangci-lint", "run", "--allow-parallel-runners", "--config", g.path("golangci.yml"), "--new-from-rev", base},
+		args: []string{"golangci-lint", "run", "--allow-parallel-runners", "--config", configName, "--new-from-rev", base},
 	})
 	if strings.Contains(out, "(typecheck)") {
 		return fmt.Errorf("golangci-lint gave up at %s:\n%s", label, out)
