@@ -11,15 +11,15 @@ import (
 	"strings"
 
 	"github.com/diffgate/diffgate/diffgate"
-	"github.com/diffgate/diffgate/sarif"
+	"github.com/diffgate/diffgate/internal/sariflog"
 )
 
 // A parser reads a report from a tool's output streams, the likeliest first.
-type parser func(streams []string) (*sarif.Log, error)
+type parser func(streams []string) (*sariflog.Log, error)
 
 var parsers = map[string]parser{"sarif": parseSARIF, "checkstyle": parseCheckstyle, "lines": parseLines}
 
-func parse(format string, streams [][]byte) (*sarif.Log, error) {
+func parse(format string, streams [][]byte) (*sariflog.Log, error) {
 	texts := make([]string, len(streams))
 	for i, stream := range streams {
 		texts[i] = plainText(stream)
@@ -49,12 +49,12 @@ func document(streams []string, open, end string) (string, bool) {
 	return "", false
 }
 
-func parseSARIF(streams []string) (*sarif.Log, error) {
+func parseSARIF(streams []string) (*sariflog.Log, error) {
 	text, ok := document(streams, "{", "}")
 	if !ok {
 		return nil, errors.New("there is no SARIF in it")
 	}
-	return sarif.Parse(text)
+	return sariflog.Parse(text)
 }
 
 type checkstyle struct {
@@ -72,12 +72,12 @@ type checkstyle struct {
 	} `xml:"file"`
 }
 
-func parseCheckstyle(streams []string) (*sarif.Log, error) {
+func parseCheckstyle(streams []string) (*sariflog.Log, error) {
 	text, ok := document(streams, "<", ">")
 	if !ok {
 		return nil, errors.New("there is no XML in it")
 	}
-	report := &sarif.Log{}
+	report := &sariflog.Log{}
 	decoder := xml.NewDecoder(strings.NewReader(text))
 	// The text is UTF-8 by now, whatever it declares.
 	decoder.CharsetReader = func(_ string, input io.Reader) (io.Reader, error) { return input, nil }
@@ -95,8 +95,8 @@ func parseCheckstyle(streams []string) (*sarif.Log, error) {
 			}
 			for _, e := range file.Errors {
 				if e.Severity != "ignore" {
-					at := sarif.Location{Path: file.Name, Region: sarif.Region{Line: number(e.Line), Column: number(e.Column)}, Message: e.Message}
-					report.Results = append(report.Results, sarif.Result{Location: at, Rule: e.Source, Severity: severityOf(e.Severity)})
+					at := sariflog.Location{Path: file.Name, Region: sariflog.Region{Line: number(e.Line), Column: number(e.Column)}, Message: e.Message}
+					report.Results = append(report.Results, sariflog.Result{Location: at, Rule: e.Source, Severity: severityOf(e.Severity)})
 				}
 			}
 		}
@@ -113,8 +113,8 @@ var (
 
 // parseLines reads "file:line:column: message" and ignores other lines, such as
 // quoted source and totals.
-func parseLines(streams []string) (*sarif.Log, error) {
-	report := &sarif.Log{}
+func parseLines(streams []string) (*sariflog.Log, error) {
+	report := &sariflog.Log{}
 	for _, text := range streams {
 		for line := range strings.Lines(text) {
 			if !strings.Contains(line, ":") {
@@ -127,8 +127,8 @@ func parseLines(streams []string) (*sarif.Log, error) {
 			if parts == nil || parts[3] != "" && timeOfDay.MatchString(parts[1]) {
 				continue
 			}
-			var finding sarif.Result
-			finding.Path, finding.Region = parts[1], sarif.Region{Line: number(parts[2]), Column: number(parts[3]), Unit: sarif.Bytes}
+			var finding sariflog.Result
+			finding.Path, finding.Region = parts[1], sariflog.Region{Line: number(parts[2]), Column: number(parts[3]), Unit: sariflog.Bytes}
 			level := splitMessage(parts[4], &finding)
 			// A compiler's note without a rule explains the finding before it.
 			if last := len(report.Results) - 1; level == "note" && finding.Rule == "" && last >= 0 {
@@ -152,7 +152,7 @@ var otherFormat = regexp.MustCompile(`^\s*(?:\{\s*"|\[\s*\{|<[?a-z])|(?m:^\s+\d+
 
 // splitMessage fills in a finding's severity, rule and message, and returns
 // the word that gave the severity.
-func splitMessage(text string, finding *sarif.Result) (level string) {
+func splitMessage(text string, finding *sariflog.Result) (level string) {
 	if word := severityWord.FindStringSubmatch(text); word != nil {
 		level, text = strings.ToLower(word[1]), text[len(word[0]):]
 	}

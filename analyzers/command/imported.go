@@ -11,9 +11,9 @@ import (
 
 	"github.com/diffgate/diffgate/diffgate"
 	"github.com/diffgate/diffgate/internal/cache"
+	"github.com/diffgate/diffgate/internal/sariflog"
 	"github.com/diffgate/diffgate/internal/text/decode"
 	"github.com/diffgate/diffgate/internal/tool"
-	"github.com/diffgate/diffgate/sarif"
 )
 
 // importedUnits returns one unit, whose Data is already its outcome.
@@ -64,7 +64,7 @@ func (t *linter) importFile(pass *diffgate.Pass, name string) (diffgate.Outcome,
 	} else if err != nil {
 		return diffgate.Outcome{}, err
 	}
-	log, err := sarif.Parse(decode.Text(data))
+	log, err := sariflog.Parse(decode.Text(data))
 	if err != nil {
 		return diffgate.Outcome{}, err
 	}

@@ -9,8 +9,8 @@ import (
 	"strings"
 
 	"github.com/diffgate/diffgate/diffgate"
+	"github.com/diffgate/diffgate/internal/sariflog"
 	"github.com/diffgate/diffgate/internal/workspace"
-	"github.com/diffgate/diffgate/sarif"
 )
 
 // A placer turns a tool's report into an outcome in a tree.
@@ -27,10 +27,10 @@ type placer struct {
 
 // outcome leaves out the results that lie outside the tree, with a notice. But
 // it refuses a report whose paths do not fit the tree: that would pass every change.
-func (p *placer) outcome(log *sarif.Log, judged []string) (diffgate.Outcome, error) {
+func (p *placer) outcome(log *sariflog.Log, judged []string) (diffgate.Outcome, error) {
 	p.findRoots(log.Results)
 	var outcome diffgate.Outcome
-	var outside []sarif.Result
+	var outside []sariflog.Result
 	for _, result := range log.Results {
 		if finding, ok := p.finding(result); ok {
 			outcome.Findings = append(outcome.Findings, finding)
@@ -57,7 +57,7 @@ func (p *placer) outcome(log *sarif.Log, judged []string) (diffgate.Outcome, err
 
 // findRoots looks for the tree's place on another machine, unless some
 // absolute path shows that the tool saw it here.
-func (p *placer) findRoots(results []sarif.Result) {
+func (p *placer) findRoots(results []sariflog.Result) {
 	var roots, printed []string
 	if p.root != "" {
 		roots = append(roots, p.root)
@@ -77,7 +77,7 @@ func (p *placer) findRoots(results []sarif.Result) {
 	}
 }
 
-func (p *placer) finding(result sarif.Result) (f diffgate.Finding, ok bool) {
+func (p *placer) finding(result sariflog.Result) (f diffgate.Finding, ok bool) {
 	f = diffgate.Finding{Rule: cmp.Or(result.Rule, p.tool), Severity: result.Severity, Message: p.paths.Scrub(result.Message)}
 	for _, step := range result.Trace {
 		if name, ok := p.find(step.Path); ok {
@@ -109,7 +109,7 @@ func (p *placer) finding(result sarif.Result) (f diffgate.Finding, ok bool) {
 }
 
 // fixes keeps those whose every edit lies in a text file of the tree.
-func (p *placer) fixes(suggested []sarif.Fix) (fixes []diffgate.Fix) {
+func (p *placer) fixes(suggested []sariflog.Fix) (fixes []diffgate.Fix) {
 	for _, suggestion := range suggested {
 		fix := diffgate.Fix{Message: cmp.Or(p.paths.Scrub(suggestion.Message), "Apply the fix that "+p.tool+" suggests")}
 		for _, replacement := range suggestion.Replacements {
@@ -133,8 +133,8 @@ func (p *placer) fixes(suggested []sarif.Fix) (fixes []diffgate.Fix) {
 	return fixes
 }
 
-func (p *placer) span(name string, r sarif.Region) span {
-	if !r.ByOffset && (r.Unit == sarif.Bytes || r.Column <= 1 && r.EndColumn <= 1) {
+func (p *placer) span(name string, r sariflog.Region) span {
+	if !r.ByOffset && (r.Unit == sariflog.Bytes || r.Column <= 1 && r.EndColumn <= 1) {
 		return span{r.Line, max(r.Column, 0), r.EndLine, max(r.EndColumn, 0)} // the file need not be read
 	}
 	return p.source(name).span(r)

@@ -14,10 +14,10 @@ import (
 	"strings"
 
 	"github.com/diffgate/diffgate/diffgate"
+	"github.com/diffgate/diffgate/internal/sariflog"
 	"github.com/diffgate/diffgate/internal/text/decode"
 	"github.com/diffgate/diffgate/internal/tool"
 	"github.com/diffgate/diffgate/internal/workspace"
-	"github.com/diffgate/diffgate/sarif"
 )
 
 // run runs the tool on some files, which are sorted, of a private copy.
@@ -44,7 +44,7 @@ func (t *linter) run(ctx context.Context, pass *diffgate.Pass, dir *workspace.Di
 	return diffgate.Outcome{Failure: failure}
 }
 
-func (t *linter) execute(ctx context.Context, pass *diffgate.Pass, root string, files []string) (*sarif.Log, error) {
+func (t *linter) execute(ctx context.Context, pass *diffgate.Pass, root string, files []string) (*sariflog.Log, error) {
 	var output string
 	if t.uses(outputFile) {
 		dir, err := pass.TempDir()

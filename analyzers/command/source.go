@@ -8,8 +8,8 @@ import (
 	"unicode/utf16"
 	"unicode/utf8"
 
+	"github.com/diffgate/diffgate/internal/sariflog"
 	"github.com/diffgate/diffgate/internal/text/decode"
-	"github.com/diffgate/diffgate/sarif"
 )
 
 // A source is a file in which a tool's offsets and columns are turned into
@@ -18,7 +18,7 @@ type source struct {
 	lines  []string // as text, without their ends
 	stored [][]byte // the same lines as the file has them, with their ends
 	isUTF8 bool
-	starts map[sarif.Unit][]int // of the lines; filled when first needed
+	starts map[sariflog.Unit][]int // of the lines; filled when first needed
 }
 
 // A span is a region in lines and bytes. Its columns are 0 if unknown.
@@ -29,11 +29,11 @@ const byteOrderMark = "\uFEFF"
 func newSource(data []byte) *source {
 	return &source{
 		lines: strings.Split(decode.Text(data), "\n"), stored: bytes.SplitAfter(data, []byte("\n")),
-		isUTF8: utf8.Valid(data) && bytes.IndexByte(data, 0) < 0, starts: map[sarif.Unit][]int{},
+		isUTF8: utf8.Valid(data) && bytes.IndexByte(data, 0) < 0, starts: map[sariflog.Unit][]int{},
 	}
 }
 
-func (s *source) span(r sarif.Region) (at span) {
+func (s *source) span(r sariflog.Region) (at span) {
 	if r.ByOffset {
 		at.line, at.column = s.position(r.Offset, r.Unit)
 		at.endLine, at.endColumn = s.position(r.Offset+r.Length, r.Unit)
@@ -44,7 +44,7 @@ func (s *source) span(r sarif.Region) (at span) {
 
 // editSpan is like span, but in the bytes of the file as it is stored, and with
 // SARIF's defaults: a region without columns is whole lines, less the last end.
-func (s *source) editSpan(r sarif.Region) (at span, ok bool) {
+func (s *source) editSpan(r sariflog.Region) (at span, ok bool) {
 	at = s.span(r)
 	at.column, at.endLine = max(at.column, 1), cmp.Or(at.endLine, at.line)
 	if !s.isUTF8 || at.line < 1 || at.endLine < at.line || at.endLine > len(s.lines) {
@@ -64,8 +64,8 @@ func (s *source) markBefore(line int) int {
 	return 0
 }
 
-func (s *source) byteColumn(line, column int, unit sarif.Unit) int {
-	if column <= 1 || unit == sarif.Bytes || line < 1 || line > len(s.lines) {
+func (s *source) byteColumn(line, column int, unit sariflog.Unit) int {
+	if column <= 1 || unit == sariflog.Bytes || line < 1 || line > len(s.lines) {
 		return max(column, 0)
 	}
 	text := s.lines[line-1]
@@ -78,19 +78,19 @@ func (s *source) byteColumn(line, column int, unit sarif.Unit) int {
 	return len(text) + 1
 }
 
-func (s *source) position(offset int, unit sarif.Unit) (line, column int) {
+func (s *source) position(offset int, unit sariflog.Unit) (line, column int) {
 	starts := s.lineStarts(unit)
 	line, _ = slices.BinarySearch(starts, offset+1)
 	line = max(line, 1)
 	column = offset - starts[line-1] + 1
-	if unit == sarif.Bytes {
+	if unit == sariflog.Bytes {
 		return line, min(max(column-s.markBefore(line), 1), len(s.lines[line-1])+1)
 	}
 	return line, s.byteColumn(line, column, unit)
 }
 
 // lineStarts counts a carriage return, as SARIF's offsets do.
-func (s *source) lineStarts(unit sarif.Unit) []int {
+func (s *source) lineStarts(unit sariflog.Unit) []int {
 	if s.starts[unit] != nil {
 		return s.starts[unit]
 	}
@@ -98,7 +98,7 @@ func (s *source) lineStarts(unit sarif.Unit) []int {
 	for i, text := range s.lines {
 		starts[i] = offset
 		stored := s.stored[min(i, len(s.stored)-1)]
-		if unit == sarif.Bytes && len(s.stored) == len(s.lines) {
+		if unit == sariflog.Bytes && len(s.stored) == len(s.lines) {
 			offset += len(stored)
 			continue
 		}
@@ -113,8 +113,8 @@ func (s *source) lineStarts(unit sarif.Unit) []int {
 	return starts
 }
 
-func width(char rune, unit sarif.Unit) int {
-	if unit == sarif.UTF16Units {
+func width(char rune, unit sariflog.Unit) int {
+	if unit == sariflog.UTF16Units {
 		return utf16.RuneLen(char)
 	}
 	return 1

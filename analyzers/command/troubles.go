@@ -6,13 +6,13 @@ import (
 	"strings"
 
 	"github.com/diffgate/diffgate/diffgate"
+	"github.com/diffgate/diffgate/internal/sariflog"
 	"github.com/diffgate/diffgate/internal/tool"
-	"github.com/diffgate/diffgate/sarif"
 )
 
 // addTroubles makes a gap of each file that the tool says it did not finish,
 // and a notice of each such file and of any other error.
-func (p *placer) addTroubles(outcome *diffgate.Outcome, troubles []sarif.Trouble, judged []string) {
+func (p *placer) addTroubles(outcome *diffgate.Outcome, troubles []sariflog.Trouble, judged []string) {
 	const mostNotices = 5
 	var notices []string
 	unfinished := map[string]bool{}
@@ -52,7 +52,7 @@ func ranOut(message string) bool {
 
 // filesOf returns the files that a trouble is about. Semgrep, for one, names
 // them only in the message.
-func (p *placer) filesOf(trouble sarif.Trouble) (files []string) {
+func (p *placer) filesOf(trouble sariflog.Trouble) (files []string) {
 	printed := trouble.Paths
 	if len(printed) == 0 {
 		printed = strings.FieldsFunc(trouble.Message, func(r rune) bool { return r <= ' ' || strings.ContainsRune("\"'`:;,()[]", r) })

@@ -1,4 +1,4 @@
-package sarif_test
+package sariflog_test
 
 import (
 	"fmt"
@@ -7,12 +7,12 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"github.com/diffgate/diffgate/sarif"
+	"github.com/diffgate/diffgate/internal/sariflog"
 )
 
-func parseRun(t *testing.T, properties string) *sarif.Log {
+func parseRun(t *testing.T, properties string) *sariflog.Log {
 	t.Helper()
-	log, err := sarif.Parse(`{"version": "2.1.0", "runs": [{` + properties + `}]}`)
+	log, err := sariflog.Parse(`{"version": "2.1.0", "runs": [{` + properties + `}]}`)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -61,15 +61,15 @@ func TestPlacesAndFixes(t *testing.T) {
 	     {"artifactChanges": [{"artifactLocation": {"uri": "a.c"},
 	       "replacements": [{"deletedRegion": {"byteOffset": 4}, "insertedContent": {"binary": "AA=="}}]}]}]},
 	  {"analysisTarget": {"uri": "b.c"}, "relatedLocations": [{"message": {"text": "declared"}}]}]`)
-	want := []sarif.Result{{
+	want := []sariflog.Result{{
 		Severity: "warning",
-		Location: sarif.Location{Path: "a.c", Region: sarif.Region{ByOffset: true, Length: 3, Unit: sarif.UTF16Units}},
-		Trace:    []sarif.Location{{Path: "s.c", Message: "shared"}},
-		Fixes: []sarif.Fix{{Message: "drop it", Replacements: []sarif.Replacement{
-			{Path: "a.c", Region: sarif.Region{ByOffset: true, Offset: 4, Length: 1, Unit: sarif.Bytes}, Text: "x"},
+		Location: sariflog.Location{Path: "a.c", Region: sariflog.Region{ByOffset: true, Length: 3, Unit: sariflog.UTF16Units}},
+		Trace:    []sariflog.Location{{Path: "s.c", Message: "shared"}},
+		Fixes: []sariflog.Fix{{Message: "drop it", Replacements: []sariflog.Replacement{
+			{Path: "a.c", Region: sariflog.Region{ByOffset: true, Offset: 4, Length: 1, Unit: sariflog.Bytes}, Text: "x"},
 		}}},
 	}, {
-		Severity: "warning", Location: sarif.Location{Path: "b.c"}, Trace: []sarif.Location{{Message: "declared"}},
+		Severity: "warning", Location: sariflog.Location{Path: "b.c"}, Trace: []sariflog.Location{{Message: "declared"}},
 	}}
 	if diff := cmp.Diff(want, log.Results); diff != "" {
 		t.Errorf("(-want +got):\n%s", diff)
@@ -84,7 +84,7 @@ func TestTroubles(t *testing.T) {
 	    {"descriptor": {"id": "extracted"}, "message": {"text": "all is well"}},
 	    {"message": {"text": "timed out"}, "locations": [{"physicalLocation": {"artifactLocation": {"uri": "a.c"}}}]}],
 	  "toolConfigurationNotifications": [{"level": "error", "message": {"text": "no such rule"}}]}]`)
-	want := []sarif.Trouble{{Message: "timed out", Paths: []string{"a.c"}}, {Message: "no such rule", IsError: true}}
+	want := []sariflog.Trouble{{Message: "timed out", Paths: []string{"a.c"}}, {Message: "no such rule", IsError: true}}
 	if diff := cmp.Diff(want, log.Troubles); diff != "" {
 		t.Errorf("(-want +got):\n%s", diff)
 	}
@@ -92,14 +92,14 @@ func TestTroubles(t *testing.T) {
 
 func TestSeveralDocuments(t *testing.T) {
 	const one = `{"runs": [{"results": [{"message": {"text": "m"}}]}]}` + "\n"
-	if log, err := sarif.Parse(one + one); err != nil || len(log.Results) != 2 {
+	if log, err := sariflog.Parse(one + one); err != nil || len(log.Results) != 2 {
 		t.Errorf("got %+v and %v, want two results", log, err)
 	}
 	for text, want := range map[string]string{
 		one + one[:20]: "cut off",
 		`{"runs": [{"results": [], "externalPropertyFileReferences": {"results": [{}]}}]}`: "external",
 	} {
-		if _, err := sarif.Parse(text); !strings.Contains(fmt.Sprint(err), want) {
+		if _, err := sariflog.Parse(text); !strings.Contains(fmt.Sprint(err), want) {
 			t.Errorf("%s: got %v, want an error with %q", text, err, want)
 		}
 	}

@@ -1,4 +1,4 @@
-package sarif
+package sariflog
 
 import (
 	"cmp"
@@ -41,29 +41,29 @@ func (r Region) isGiven() bool { return r.Line > 0 || r.ByOffset }
 // path joins an artifact's URI to its bases. An undefined base, such as the
 // usual %SRCROOT%, stands for the folder in which the tool ran.
 func (r *inRun) path(artifact inArtifact) string {
-	if listed := readIndex(r.Artifacts, artifact.Index); artifact.URI == "" && listed != nil {
+	if listed := indexed(r.Artifacts, artifact.Index); artifact.URI == "" && listed != nil {
 		artifact = listed.Location
 	}
-	if artifact.URI == "" || len(artifact.URI) > readLimit {
+	if artifact.URI == "" || len(artifact.URI) > maxExpanded {
 		return ""
 	}
-	name, absolute := readURI(artifact.URI)
+	name, absolute := pathOf(artifact.URI)
 	const maxBases = 16 // bases may form a ring
 	for range maxBases {
 		artifact = r.Bases[artifact.Base]
-		if absolute || artifact.URI == "" || len(name)+len(artifact.URI) > readLimit {
+		if absolute || artifact.URI == "" || len(name)+len(artifact.URI) > maxExpanded {
 			break
 		}
 		var base string
-		base, absolute = readURI(artifact.URI)
+		base, absolute = pathOf(artifact.URI)
 		name = path.Join(base, name)
 	}
 	return name
 }
 
-// readURI turns a URI into a path. Many tools write a plain path instead, with
+// pathOf turns a URI into a path. Many tools write a plain path instead, with
 // nothing escaped, so url.Parse would cut it at a "#" or refuse it.
-func readURI(uri string) (name string, absolute bool) {
+func pathOf(uri string) (name string, absolute bool) {
 	name, isFile := strings.CutPrefix(uri, "file:")
 	if isFile {
 		name = strings.TrimPrefix(strings.TrimPrefix(name, "//localhost"), "//")

@@ -1,4 +1,4 @@
-package sarif
+package sariflog
 
 import (
 	"cmp"
@@ -57,7 +57,7 @@ func (r *reader) run(run *inRun) error {
 		reference.ID, reference.Index = cmp.Or(in.RuleID, in.Rule.ID), cmp.Or(in.RuleIndex, in.Rule.Index)
 		rule := rules.find(reference)
 		result := run.result(in, rule)
-		result.Rule, result.Severity = rule.name, readLevel(in.level(rule, overrides))
+		result.Rule, result.Severity = rule.name, severityOf(in.level(rule, overrides))
 		r.log.Results = append(r.log.Results, result)
 		if rule.ID != "" && !r.described[rule.name] {
 			r.described[rule.name] = true
@@ -131,7 +131,7 @@ func (r *inResult) level(rule descriptor, byInvocation []levels) string {
 	if len(byInvocation) == 1 {
 		invocation = new(0)
 	}
-	if overrides := readIndex(byInvocation, invocation); overrides != nil {
+	if overrides := indexed(byInvocation, invocation); overrides != nil {
 		return cmp.Or(overrides.of(rule), rule.Default.Level)
 	}
 	return rule.Default.Level
@@ -167,7 +167,7 @@ func (r *inRun) trace(in *inResult, rule descriptor) (trace []Location) {
 		return trace
 	}
 	for _, step := range in.CodeFlows[0].ThreadFlows[0].Steps {
-		if shared := readIndex(r.FlowSteps, step.Index); step.Location == nil && shared != nil {
+		if shared := indexed(r.FlowSteps, step.Index); step.Location == nil && shared != nil {
 			step = *shared
 		}
 		if step.Location != nil {
@@ -192,7 +192,7 @@ func (r *inRun) fix(in *inFix, rule descriptor) (Fix, bool) {
 	return fix, len(fix.Replacements) > 0
 }
 
-func readIndex[T any](list []T, index *int) *T {
+func indexed[T any](list []T, index *int) *T {
 	if index == nil || *index < 0 || *index >= len(list) {
 		return nil
 	}

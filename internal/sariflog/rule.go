@@ -1,4 +1,4 @@
-package sarif
+package sariflog
 
 import (
 	"cmp"
@@ -53,10 +53,10 @@ func (c *catalog) find(reference inReference) descriptor {
 // lookUp trusts an id over an index, which tools get wrong.
 func (c *catalog) lookUp(reference inReference) descriptor {
 	named := reference.Component
-	component := cmp.Or(readIndex(c.run.Tool.Extensions, named.Index), c.components[named.GUID], c.components[named.Name], &c.run.Tool.Driver)
-	indexed := readIndex(c.listOf(component), reference.Index)
-	if indexed != nil && (reference.ID == "" || indexed.ID == reference.ID) {
-		return descriptor{inRule: indexed, component: component}
+	component := cmp.Or(indexed(c.run.Tool.Extensions, named.Index), c.components[named.GUID], c.components[named.Name], &c.run.Tool.Driver)
+	listed := indexed(c.listOf(component), reference.Index)
+	if listed != nil && (reference.ID == "" || listed.ID == reference.ID) {
+		return descriptor{inRule: listed, component: component}
 	}
 	// "CA5350/md5" is one case of the rule CA5350.
 	parent := reference.ID[:max(strings.LastIndexByte(reference.ID, '/'), 0)]
@@ -79,7 +79,7 @@ func (c *catalog) levels(overrides []inOverride) levels {
 
 func (l levels) of(d descriptor) string { return cmp.Or(l[d.name], l[d.ID]) }
 
-func readLevel(level string) diffgate.Severity {
+func severityOf(level string) diffgate.Severity {
 	switch level {
 	case "error":
 		return diffgate.SeverityError
@@ -92,7 +92,7 @@ func readLevel(level string) diffgate.Severity {
 func (d descriptor) describe() diffgate.Rule {
 	rule := diffgate.Rule{
 		ID:       d.name,
-		Severity: readLevel(d.Default.Level),
+		Severity: severityOf(d.Default.Level),
 		Summary:  strings.Join(strings.Fields(d.Short.Text), " "),
 		Help:     cmp.Or(d.Full.Text, d.Help.Text),
 		Tags:     d.Properties.Tags,
@@ -104,15 +104,15 @@ func (d descriptor) describe() diffgate.Rule {
 	return rule
 }
 
-// readLimit bounds what a message or path may grow to by references to shared
+// maxExpanded bounds what a message or path may grow to by references to shared
 // text, which would otherwise let a small file fill the memory.
-const readLimit = 16 << 10
+const maxExpanded = 16 << 10
 
 var (
-	readPlaceholder = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\{\{|\}\}|\{\d{1,4}\}`) })
+	placeholder = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\{\{|\}\}|\{\d{1,4}\}`) })
 
 	// A link to one of the result's locations, which "handlers[i](0)" is not.
-	readLink = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\B\[((?:[^\\\[\]]|\\.)+)\]\(\d+\)`) })
+	link = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\B\[((?:[^\\\[\]]|\\.)+)\]\(\d+\)`) })
 )
 
 // format returns a message as plain text.
@@ -127,7 +127,7 @@ func (d descriptor) format(m inMessage) string {
 		text = fillIn(text, m.Arguments)
 	}
 	if strings.Contains(text, "](") {
-		text = readLink().ReplaceAllString(text, "$1")
+		text = link().ReplaceAllString(text, "$1")
 	}
 	return text
 }
@@ -135,8 +135,8 @@ func (d descriptor) format(m inMessage) string {
 // fillIn replaces a message's "{0}" placeholders.
 func fillIn(rest string, arguments []string) string {
 	var text strings.Builder
-	for text.Len() < readLimit {
-		at := readPlaceholder().FindStringIndex(rest)
+	for text.Len() < maxExpanded {
+		at := placeholder().FindStringIndex(rest)
 		if at == nil {
 			return text.String() + rest
 		}

@@ -1,4 +1,4 @@
-package sarif
+package sariflog
 
 // The parts of SARIF 2.1.0 that Parse looks at. A pointer tells an absent
 // property from a zero one.
