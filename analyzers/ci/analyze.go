@@ -6,16 +6,15 @@ import (
 	"errors"
 	"fmt"
 	"path"
-	"slices"
 	"strings"
 
 	"github.com/diffgate/diffgate/analyzers/ci/internal/pipeline"
+	"github.com/diffgate/diffgate/analyzers/ci/internal/recipe"
 	"github.com/diffgate/diffgate/analyzers/ci/internal/shell"
 	"github.com/diffgate/diffgate/analyzers/ci/internal/text"
 	"github.com/diffgate/diffgate/analyzers/ci/internal/workflow"
 	"github.com/diffgate/diffgate/diffgate"
 	"github.com/diffgate/diffgate/internal/text/decode"
-	"github.com/diffgate/diffgate/internal/tool"
 )
 
 const maxFileSize = 2 << 20
@@ -31,16 +30,18 @@ var (
 type run struct {
 	*job
 	pass     *diffgate.Pass
+	stored   []byte
 	contents string
 	lines    *text.Lines
 	findings []diffgate.Finding
+	gaps     []diffgate.Gap
 	fatal    *diffgate.Finding
 }
 
 func analyze(ctx context.Context, pass *diffgate.Pass, j *job) diffgate.Outcome {
 	r := &run{job: j, pass: pass}
 	err := r.check(ctx)
-	outcome := diffgate.Outcome{Findings: distinct(r.findings)}
+	outcome := diffgate.Outcome{Findings: distinct(r.findings), Gaps: r.gaps}
 	if err != nil {
 		outcome.Failure = r.failure(err)
 	}
@@ -48,28 +49,31 @@ func analyze(ctx context.Context, pass *diffgate.Pass, j *job) diffgate.Outcome 
 }
 
 func (r *run) failure(err error) *diffgate.Failure {
-	f := &diffgate.Failure{Kind: diffgate.FailureBroken, Path: r.Path, Message: err.Error()}
+	f := diffgate.FailureOf(err)
+	f.Path = r.Path
 	var limit text.LimitError
 	switch {
 	case errors.Is(err, text.ErrTemplate), errors.Is(err, errOtherShell):
-		f.Kind = diffgate.FailureSkipped
+		f.Kind, f.Remedy = diffgate.FailureSkipped, "check it with a tool of your own under tools, or list it under exclude"
 	case errors.Is(err, errUnparsed):
 		// The finding fails the gate. The failure says that the file's other
 		// defects are not known, so that repairing it is not blamed for them.
-		f.Kind, f.Line = diffgate.FailureSkipped, r.fatal.Line
+		f.Kind, f.Line, f.Remedy = diffgate.FailureSkipped, r.fatal.Line, "repair the syntax error"
 	case errors.As(err, &limit):
 		f.Kind, f.Remedy = diffgate.FailureParser, "split the file, or list it under exclude"
-	case errors.Is(err, tool.ErrKilled):
-		f.Kind = diffgate.FailureKilled
 	}
 	return f
 }
 
-func (r *run) read(file diffgate.File) (string, error) {
+func read(tree *diffgate.Tree, file diffgate.File) ([]byte, error) {
 	if file.Size > maxFileSize {
-		return "", errFileSize
+		return nil, errFileSize
 	}
-	data, err := r.pass.Tree.Read(file.Path)
+	return tree.Read(file.Path)
+}
+
+func readText(tree *diffgate.Tree, file diffgate.File) (string, error) {
+	data, err := read(tree, file)
 	return decode.Text(data), err
 }
 
@@ -77,42 +81,69 @@ func (r *run) check(ctx context.Context) (err error) {
 	if r.kind == kindTemplate {
 		return text.ErrTemplate
 	}
-	if r.contents, err = r.read(r.File); err != nil {
+	if r.stored, err = read(r.pass.Tree, r.File); err != nil {
 		return err
 	}
+	r.contents = decode.Text(r.stored)
 	r.lines = text.NewLines(r.contents)
-	scripts, err := r.scripts()
+	scripts, document, err := r.scriptsIn(r.contents)
 	if syntax, ok := errors.AsType[*pipeline.SyntaxError](err); ok {
 		r.add(syntax.Finding)
 		return errUnparsed
 	} else if err != nil {
 		return err
 	}
-
-	sourced := map[string]string{}
-	for spelled, file := range r.sourced {
-		if sourced[spelled], err = r.read(file); err != nil {
+	if r.kind == kindWorkflow || r.kind == kindAction {
+		r.add(document.LostResults()...)
+	}
+	if r.kind == kindWorkflow {
+		if err := r.lintWorkflow(document); err != nil {
 			return err
 		}
 	}
+	if r.kind == kindScript {
+		scripts[0].CarriageReturns = carriageReturns(r.stored, r.contents)
+	}
+	return r.checkScripts(ctx, scripts)
+}
+
+func (r *run) checkScripts(ctx context.Context, scripts []shell.Script) (err error) {
+	sourced := map[string]string{}
+	for spelled, file := range r.sourced {
+		if sourced[spelled], err = readText(r.pass.Tree, file); err != nil {
+			return err
+		}
+	}
+	checkedBefore := r.checkedInBase(sourced)
 	var parsed []shell.Script
 	var skipped error
 	for _, script := range scripts {
-		findings, err := shell.Check(script, sourced)
-		if errors.Is(err, shell.ErrSyntax) && strings.Contains(path.Base(r.Path), "template") {
-			findings, err = nil, text.ErrTemplate
+		if script.Foreign {
+			r.addGap(script, "the step is not for sh or bash")
+			continue
 		}
-		r.add(findings...)
+		script.Compared = len(checkedBefore) > 0
+		result, err := shell.Check(script, sourced)
+		if errors.Is(err, shell.ErrSyntax) && strings.Contains(path.Base(r.Path), "template") {
+			result, err = shell.Result{}, text.ErrTemplate
+		}
+		r.add(result.Findings...)
+		r.add(noLongerChecked(result.Commands, checkedBefore)...)
 		switch {
+		case r.kind.isRecipe():
+			// Too much of it is filled in later to expect that it parses.
 		case errors.Is(err, text.ErrTemplate):
 			skipped = err
+		case errors.Is(err, shell.ErrSyntax) && r.kind == kindScript:
+			return errUnparsed
 		case errors.Is(err, shell.ErrSyntax):
-			if r.kind == kindScript {
-				return errUnparsed
-			}
+			r.addGap(script, "the step does not parse as bash")
 		case err != nil:
 			return err
 		case !script.Doubtful:
+			if result.End < len(script.Text.Value) {
+				script.Text = script.Text.Slice(0, result.End)
+			}
 			parsed = append(parsed, script)
 		}
 	}
@@ -122,38 +153,47 @@ func (r *run) check(ctx context.Context) (err error) {
 	return skipped
 }
 
-// scripts returns the shell code in the file. A workflow gets actionlint's
-// findings on the way.
-func (r *run) scripts() ([]shell.Script, error) {
-	if r.kind == kindScript {
-		line := shell.Shebang(r.contents)
-		if len(line) == 0 {
-			line = []string{"bash"}
-		}
-		invocation, ok := shell.Invoke(line)
-		if !ok && strings.ContainsAny(line[0], "@{") {
-			return nil, text.ErrTemplate
-		} else if !ok {
-			return nil, errOtherShell
-		}
-		invocation.Options.Pipefail = invocation.Options.Pipefail || r.pipefail
-		return []shell.Script{{Text: text.Whole(r.contents), Shell: invocation.Shell, Options: invocation.Options}}, nil
+// scriptsIn returns the shell code in some version of the file, and the
+// document if the file is YAML.
+func (j *job) scriptsIn(contents string) ([]shell.Script, *pipeline.Document, error) {
+	switch j.kind {
+	case kindScript:
+		script, err := j.wholeScript(contents)
+		return []shell.Script{script}, nil, err
+	case kindMakefile:
+		makefile := recipe.ParseMakefile(contents)
+		return makefile.Scripts(makefile.Make.With(j.make)), nil, nil
+	case kindDockerfile:
+		return recipe.Dockerfile(contents), nil, nil
 	}
-	document, err := pipeline.Parse(r.contents)
+	document, err := pipeline.Parse(contents)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
-	switch r.kind {
-	case kindAction:
-		return document.Action(), nil
-	case kindBuildkite:
-		return document.Buildkite(), nil
-	case kindGitLab:
-		return document.GitLab(), nil
-	case kindCloudBuild:
-		return document.CloudBuild(), nil
+	scriptsOf := map[kind]func() []shell.Script{
+		kindWorkflow: document.Workflow, kindAction: document.Action, kindBuildkite: document.Buildkite,
+		kindGitLab: document.GitLab, kindCloudBuild: document.CloudBuild, kindCircleCI: document.CircleCI,
 	}
-	return document.Workflow(), r.lintWorkflow(document)
+	return scriptsOf[j.kind](), document, nil
+}
+
+func (j *job) wholeScript(contents string) (shell.Script, error) {
+	shebang := shell.Shebang(contents)
+	line := shebang
+	if len(line) == 0 {
+		line = []string{"bash"}
+	}
+	invocation, ok := shell.Invoke(line)
+	if !ok && strings.ContainsAny(line[0], "@{") {
+		return shell.Script{}, text.ErrTemplate
+	} else if !ok {
+		return shell.Script{}, errOtherShell
+	}
+	invocation.Options.Pipefail = invocation.Options.Pipefail || j.pipefail
+	return shell.Script{
+		Text: text.Whole(contents), Shell: invocation.Shell, Options: invocation.Options, Indent: new(""),
+		Sourced: j.isSourced || len(shebang) == 0, InCI: isForCI(j.Path),
+	}, nil
 }
 
 func (r *run) lintWorkflow(document *pipeline.Document) error {
@@ -162,7 +202,7 @@ func (r *run) lintWorkflow(document *pipeline.Document) error {
 		local[name] = ""
 	}
 	for name, file := range r.local {
-		contents, err := r.read(file)
+		contents, err := readText(r.pass.Tree, file)
 		if err == nil {
 			_, err = pipeline.Parse(contents)
 		}
@@ -178,38 +218,4 @@ func (r *run) lintWorkflow(document *pipeline.Document) error {
 	})
 	r.add(findings...)
 	return err
-}
-
-func (r *run) add(findings ...text.Finding) {
-	for _, f := range findings {
-		finding := r.place(f, diffgate.SeverityWarning)
-		if f.Fatal {
-			finding.Severity, r.fatal = diffgate.SeverityError, &finding
-		}
-		r.findings = append(r.findings, finding)
-	}
-}
-
-func (r *run) place(f text.Finding, severity diffgate.Severity) diffgate.Finding {
-	finding := diffgate.Finding{Rule: f.Rule, Severity: severity, Path: r.Path, Message: f.Message, Function: f.Function}
-	finding.Line, finding.Column = r.lines.Position(f.Offset)
-	for _, note := range f.Related {
-		step := diffgate.Step{Path: r.Path, Message: note.Message}
-		step.Line, step.Column = r.lines.Position(note.Offset)
-		finding.Trace = append(finding.Trace, step)
-	}
-	return finding
-}
-
-// distinct sorts findings and drops the repeats that YAML aliases and shared
-// scripts cause. A rule of ours reports a line once, since one repair serves.
-func distinct(findings []diffgate.Finding) []diffgate.Finding {
-	slices.SortStableFunc(findings, func(a, b diffgate.Finding) int {
-		return cmp.Or(a.Line-b.Line, cmp.Compare(a.Rule, b.Rule), a.Column-b.Column, cmp.Compare(a.Message, b.Message))
-	})
-	own := shell.Rules()
-	return slices.CompactFunc(findings, func(a, b diffgate.Finding) bool {
-		return a.Line == b.Line && a.Rule == b.Rule && (a.Column == b.Column && a.Message == b.Message ||
-			slices.ContainsFunc(own, func(rule diffgate.Rule) bool { return rule.ID == a.Rule }))
-	})
 }

@@ -2,15 +2,18 @@
 // workflows with actionlint, and shell code, wherever a repository keeps it,
 // with rules of its own and, on request, with ShellCheck.
 //
-// A unit is one file. Its key also covers the files that it sources and, for a
-// workflow, the local actions and reusable workflows that it uses.
+// A unit is one file. Its key also covers its version in the base, the files
+// that it sources and, for a workflow, the local actions and reusable workflows
+// that it uses.
 package ci
 
 import (
 	"context"
+	"path"
 	"slices"
 	"strings"
 
+	"github.com/diffgate/diffgate/analyzers/ci/internal/pipeline"
 	"github.com/diffgate/diffgate/analyzers/ci/internal/shell"
 	"github.com/diffgate/diffgate/analyzers/ci/internal/workflow"
 	"github.com/diffgate/diffgate/diffgate"
@@ -29,6 +32,9 @@ type Options struct {
 
 	// CloudBuild holds globs of Cloud Build files outside the usual places.
 	CloudBuild []string `yaml:"cloud-build"`
+
+	// CircleCI holds globs of CircleCI configurations outside .circleci.
+	CircleCI []string `yaml:"circleci"`
 }
 
 // New returns the analyzer.
@@ -41,8 +47,11 @@ func New(options Options) *diffgate.Analyzer {
 				return analyze(ctx, pass, unit.Data.(*job))
 			})
 		},
-		Describe: describe,
-		Rules:    func(context.Context) ([]diffgate.Rule, error) { return rules(), nil },
+		Covers:    options.covers,
+		WhyUnread: whyUnread,
+		IsConfig:  isConfig,
+		Describe:  describe,
+		Rules:     func(context.Context) ([]diffgate.Rule, error) { return rules(), nil },
 	}
 	if options.ShellCheck {
 		analyzer.Tool = shellCheckVersion
@@ -50,7 +59,28 @@ func New(options Options) *diffgate.Analyzer {
 	return analyzer
 }
 
-func rules() []diffgate.Rule { return append(shell.Rules(), workflow.Rules()...) }
+// covers goes by the name alone. A script without an extension counts through
+// its unit.
+func (o Options) covers(name string) bool {
+	k := o.kindOf(name)
+	return k != kindNone && k != kindUnknown && !k.isRecipe()
+}
+
+// whyUnread has one reason, since every other file that is covered is a unit.
+func whyUnread(context.Context, *diffgate.Pass, string) (reason, remedy string) {
+	return "it is a symbolic link", "the file that it leads to is checked, if the repository has it"
+}
+
+var (
+	actionlintFiles = []string{".github/actionlint.yaml", ".github/actionlint.yml"}
+	shellCheckFiles = []string{".shellcheckrc", "shellcheckrc"}
+)
+
+func isConfig(name string) bool {
+	return slices.Contains(actionlintFiles, name) || slices.Contains(shellCheckFiles, path.Base(name))
+}
+
+func rules() []diffgate.Rule { return slices.Concat(shell.Rules(), pipeline.Rules(), workflow.Rules()) }
 
 func describe(id string) diffgate.Rule {
 	all := rules()

@@ -128,6 +128,9 @@ func TestEncodings(t *testing.T) {
 			encoded := testkit.Files{}
 			for path, contents := range files {
 				encoded[path] = encode(contents)
+				if !strings.HasSuffix(path, "ml") && !strings.HasSuffix(path, "file") { // CRLF does break a script
+					encoded[path] = strings.ReplaceAll(encoded[path], "\r\n", "\n")
+				}
 			}
 			compare(t, check(t, ci.Options{}, testkit.NewChange(t, nil, encoded), t.TempDir()), want)
 		})
@@ -158,18 +161,20 @@ func TestExamples(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	files, want := testkit.Files{}, map[string][]string{}
+	base, files, want := testkit.Files{}, testkit.Files{}, map[string][]string{}
 	for _, rule := range rules {
 		if rule.Summary == "" || !cmp.Equal(analyzer.Describe(rule.ID), rule) {
 			t.Errorf("%s is not described", rule.ID)
 		}
 		if rule.URL == "" { // it is one of ours
-			files[rule.ID+"/bad.sh"], files[rule.ID+"/good.sh"] = rule.Bad, rule.Good
-			want[rule.ID+"/bad.sh"] = []string{rule.ID + " " + string(rule.Severity)}
+			name := map[string]string{"sh": "%s-%s.sh", "yaml": ".github/workflows/%s-%s.yml"}[rule.Language]
+			bad, good := fmt.Sprintf(name, rule.ID, "bad"), fmt.Sprintf(name, rule.ID, "good")
+			base[bad], files[bad], files[good] = rule.Good, rule.Bad, rule.Good
+			want[bad] = []string{rule.ID + " " + string(rule.Severity)}
 		}
 	}
 	got := map[string][]string{}
-	for _, f := range check(t, ci.Options{}, testkit.NewChange(t, nil, files), t.TempDir()).Findings {
+	for _, f := range check(t, ci.Options{}, testkit.NewChange(t, base, files), t.TempDir()).Findings {
 		got[f.Path] = append(got[f.Path], f.Rule+" "+string(f.Severity))
 	}
 	if diff := cmp.Diff(want, got); diff != "" || len(want) == 0 {

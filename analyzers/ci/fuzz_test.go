@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/diffgate/diffgate/analyzers/ci/internal/pipeline"
+	"github.com/diffgate/diffgate/analyzers/ci/internal/recipe"
 	"github.com/diffgate/diffgate/analyzers/ci/internal/shell"
 	"github.com/diffgate/diffgate/analyzers/ci/internal/text"
 	"github.com/diffgate/diffgate/internal/text/decode"
@@ -30,8 +31,9 @@ func checkPlaces(t *testing.T, script shell.Script, contents string) {
 	for _, path := range shell.SourcedPaths(contents) {
 		sourced[path] = contents
 	}
-	findings, _ := shell.Check(script, sourced)
-	for _, f := range findings {
+	script.Compared = true
+	result, _ := shell.Check(script, sourced)
+	for _, f := range result.Findings {
 		if f.Offset < 0 || f.Offset > len(contents) {
 			t.Errorf("%s is at %d, outside the file", f.Rule, f.Offset)
 		}
@@ -48,6 +50,11 @@ func FuzzPipeline(f *testing.F) {
 	f.Fuzz(checkPipeline)
 }
 
+func FuzzRecipe(f *testing.F) {
+	seed(f, "Makefile", ".mk", "Dockerfile")
+	f.Fuzz(checkRecipe)
+}
+
 // TestDamagedFiles drops and swaps words, which leaves more files that parse
 // than the fuzzer's changes to bytes do.
 func TestDamagedFiles(t *testing.T) {
@@ -61,6 +68,8 @@ func TestDamagedFiles(t *testing.T) {
 			}
 			if strings.HasSuffix(name, "ml") {
 				checkPipeline(t, strings.Join(words, " "))
+			} else if strings.HasSuffix(name, "file") {
+				checkRecipe(t, strings.Join(words, " "))
 			} else {
 				checkScript(t, strings.Join(words, " "))
 			}
@@ -73,17 +82,31 @@ func checkScript(t *testing.T, contents string) {
 	checkPlaces(t, shell.Script{Text: text.Whole(contents), Inner: true}, contents)
 }
 
+func checkRecipe(t *testing.T, contents string) {
+	contents = decode.Text([]byte(contents))
+	makefile := recipe.ParseMakefile(contents)
+	for _, script := range append(makefile.Scripts(makefile.Make), recipe.Dockerfile(contents)...) {
+		checkPlaces(t, script, contents)
+	}
+}
+
 func checkPipeline(t *testing.T, contents string) {
 	contents = decode.Text([]byte(contents))
 	d, err := pipeline.Parse(contents)
 	if err != nil {
 		return
 	}
-	for _, scripts := range [][]shell.Script{d.Workflow(), d.Action(), d.Buildkite(), d.GitLab(), d.CloudBuild()} {
+	for _, scripts := range [][]shell.Script{d.Workflow(), d.Action(), d.Buildkite(), d.GitLab(), d.CloudBuild(), d.CircleCI()} {
 		for _, script := range scripts {
 			checkPlaces(t, script, contents)
 		}
 	}
+	for _, f := range d.LostResults() {
+		if f.Offset > len(contents) {
+			t.Errorf("%s is at %d, outside the file", f.Rule, f.Offset)
+		}
+	}
+	d.ControlSteps()
 	// Without escapes and Unicode's line breaks, each letter is found where it was.
 	if strings.ContainsAny(contents, "\\\r\u0085\u2028\u2029\uFEFF") {
 		return

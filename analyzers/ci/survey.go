@@ -1,12 +1,13 @@
 package ci
 
 import (
-	"encoding/json"
+	"maps"
 	"path"
 	"slices"
 	"strings"
 
 	"github.com/diffgate/diffgate/analyzers/ci/internal/pipeline"
+	"github.com/diffgate/diffgate/analyzers/ci/internal/recipe"
 	"github.com/diffgate/diffgate/analyzers/ci/internal/shell"
 	"github.com/diffgate/diffgate/diffgate"
 	"github.com/diffgate/diffgate/internal/cache"
@@ -15,10 +16,11 @@ import (
 
 // A digest is what listing the units needs from a file's contents.
 type digest struct {
-	Shebang  bool     `json:"shebang,omitempty"`  // the first line names a shell
-	Pipefail bool     `json:"pipefail,omitempty"` // a script that it sources may run under pipefail
-	Sources  []string `json:"sources,omitempty"`  // see [shell.SourcedPaths]
-	Uses     []string `json:"uses,omitempty"`     // the other files that its kind can name
+	Shebang  bool     // the first line names a shell
+	Pipefail bool     // a script that it sources may run under pipefail
+	Sources  []string // see [shell.SourcedPaths]
+	Uses     []string // the other files that its kind can name
+	Make     recipe.Make
 }
 
 // A candidate is a file with the kind that it is read as.
@@ -28,6 +30,8 @@ type candidate struct {
 }
 
 func (c candidate) digestKey() string { return c.ID + " " + string(c.kind) }
+
+const storedDigests = cache.Table[map[string]digest]("ci digests")
 
 // survey returns the digests of files, by digestKey.
 //
@@ -47,21 +51,25 @@ func survey(pass *diffgate.Pass, files []candidate) (map[string]digest, error) {
 		for _, file := range batch {
 			key.Add(file.digestKey())
 		}
-		if stored, ok := pass.Load(key.String()); ok && json.Unmarshal(stored, &digests) == nil {
-			continue
+		found, err := storedDigests.Memo(pass, key.String(), func() (map[string]digest, error) { return digestsOf(pass.Tree, batch) })
+		if err != nil {
+			return nil, err
 		}
-		fresh := map[string]digest{}
-		for _, file := range batch {
-			d, err := digestOf(pass.Tree, file)
-			if err != nil {
-				return nil, err
-			}
-			if d.Shebang || d.Pipefail || d.Sources != nil || d.Uses != nil {
-				fresh[file.digestKey()], digests[file.digestKey()] = d, d
-			}
+		maps.Copy(digests, found)
+	}
+	return digests, nil
+}
+
+// digestsOf leaves out those that are empty, as most are.
+func digestsOf(tree *diffgate.Tree, files []candidate) (map[string]digest, error) {
+	digests := map[string]digest{}
+	for _, file := range files {
+		d, err := digestOf(tree, file)
+		if err != nil {
+			return nil, err
 		}
-		if stored, err := json.Marshal(fresh); err == nil {
-			pass.Store(key.String(), stored)
+		if d.Shebang || d.Pipefail || d.Sources != nil || d.Uses != nil || d.Make != (recipe.Make{}) {
+			digests[file.digestKey()] = d
 		}
 	}
 	return digests, nil
@@ -71,7 +79,7 @@ func survey(pass *diffgate.Pass, files []candidate) (map[string]digest, error) {
 const maxSniffed = 16 << 20
 
 func digestOf(tree *diffgate.Tree, file candidate) (d digest, err error) {
-	if file.Size > maxSniffed {
+	if file.Size > maxSniffed || file.kind == kindDockerfile {
 		return d, nil
 	}
 	data, err := tree.Read(file.Path)
@@ -87,8 +95,12 @@ func digestOf(tree *diffgate.Tree, file candidate) (d digest, err error) {
 		return d, nil
 	}
 	contents := decode.Text(data)
+	if file.kind == kindMakefile {
+		makefile := recipe.ParseMakefile(contents)
+		return digest{Uses: makefile.Includes, Make: makefile.Make}, nil
+	}
 	d.Sources = shell.SourcedPaths(contents)
-	d.Pipefail = strings.Contains(contents, "pipefail") || file.kind == kindGitLab ||
+	d.Pipefail = strings.Contains(contents, "pipefail") || file.kind == kindGitLab || file.kind == kindCircleCI ||
 		(file.kind == kindWorkflow || file.kind == kindAction) && strings.Contains(contents, "shell: bash")
 
 	var uses func(*pipeline.Document) []string

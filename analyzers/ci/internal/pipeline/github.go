@@ -31,7 +31,11 @@ func (d *Document) Workflow() (scripts []shell.Script) {
 		}
 		doubtful := named == "" && open && (d.get(job, "strategy", "matrix") == nil ||
 			d.str(job, "strategy", "matrix") != "" || namesWindows(runsOn, d.get(job, "strategy")))
-		scripts = append(scripts, d.steps(id.Value, d.get(job, "steps"), named, doubtful)...)
+		for _, script := range d.steps(id.Value, d.get(job, "steps"), named, doubtful) {
+			script.Failed = script.Failed || jobFollowsFailure(compact(d.str(job, "if")))
+			script.MayBeSh = script.MayBeSh && d.get(job, "container") != nil
+			scripts = append(scripts, script)
+		}
 	}
 	return scripts
 }
@@ -43,7 +47,8 @@ func (d *Document) Action() []shell.Script {
 
 func (d *Document) steps(job string, list *yaml.Node, defaultShell string, doubtful bool) (scripts []shell.Script) {
 	failsLater := map[string]bool{} // the conditions under which a later step fails the job
-	for _, step := range slices.Backward(items(list)) {
+	steps := d.allSteps(list)
+	for _, step := range slices.Backward(steps) {
 		run := d.get(step, "run")
 		if run == nil || run.Kind != yaml.ScalarNode {
 			continue
@@ -51,15 +56,14 @@ func (d *Document) steps(job string, list *yaml.Node, defaultShell string, doubt
 		named := cmp.Or(d.str(step, "shell"), defaultShell)
 		invocation, ok := githubShell(named)
 		condition := d.str(step, "if")
-		if ok {
-			scripts = append(scripts, shell.Script{
-				Text:  fill(d.Scalar(run), "${{", "}}"),
-				Name:  d.stepName(job, step),
-				Shell: invocation.Shell, Options: invocation.Options,
-				Failed:   followsFailure(condition) || failsLater[condition],
-				Doubtful: doubtful && named == "" && !excludesWindows(condition),
-			})
-		}
+		scripts = append(scripts, shell.Script{
+			Text:  fill(d.Scalar(run), "${{", "}}"),
+			Name:  d.stepName(job, step),
+			Shell: invocation.Shell, Options: invocation.Options, Foreign: !ok, MayBeSh: named == "", InCI: true,
+			Failed:   followsFailure(condition) || failsLater[condition] || d.followsFailedStep(condition, steps),
+			Doubtful: doubtful && named == "" && !excludesWindows(condition),
+			Indent:   d.indentOf(run),
+		})
 		if condition != "" && strings.HasSuffix(strings.TrimSpace(run.Value), "exit 1") {
 			failsLater[condition] = true
 		}
@@ -85,6 +89,33 @@ func followsFailure(condition string) bool {
 	condition = strings.ReplaceAll(condition, " ", "")
 	return strings.Contains(condition, "failure()") && !strings.Contains(condition, "!failure()") &&
 		!strings.Contains(condition, "success()")
+}
+
+// jobFollowsFailure reports whether a job runs only once the workflow has
+// failed, by a condition that [compact] has spelled.
+func jobFollowsFailure(condition string) bool {
+	if followsFailure(condition) {
+		return !strings.Contains(condition, "!(failure()")
+	}
+	condition = strings.NewReplacer("${{", "", "}}", "").Replace(condition)
+	return !slices.ContainsFunc(strings.Split(condition, "||"), func(alternative string) bool {
+		return !strings.Contains(alternative, ".result=='failure'") && !strings.Contains(alternative, ".result=='cancelled'") &&
+			!strings.Contains(alternative, ".result!='success'") &&
+			(!strings.Contains(alternative, "contains(needs.*.result,") || strings.Contains(alternative, "!contains(") || strings.Contains(alternative, "'success'"))
+	})
+}
+
+// followsFailedStep reports whether a step runs only after another has failed the job.
+func (d *Document) followsFailedStep(condition string, steps []*yaml.Node) bool {
+	if !strings.Contains(condition, "steps") || strings.Contains(condition, "||") {
+		return false
+	}
+	condition = compact(condition)
+	return slices.ContainsFunc(steps, func(step *yaml.Node) bool {
+		id := "steps." + strings.ToLower(d.str(step, "id"))
+		return d.get(step, "continue-on-error") == nil &&
+			(strings.Contains(condition, id+".outcome=='failure'") || strings.Contains(condition, id+".conclusion=='failure'"))
+	})
 }
 
 func excludesWindows(condition string) bool {
@@ -119,7 +150,7 @@ func (d *Document) Scopes() func(line int) string {
 				scopes = append(scopes, scope{key.Line, id.Value})
 			}
 		}
-		for _, step := range items(d.get(job, "steps")) {
+		for _, step := range d.allSteps(d.get(job, "steps")) {
 			if step.Line > id.Line {
 				scopes = append(scopes, scope{step.Line, d.stepName(id.Value, step)})
 			}
@@ -144,7 +175,7 @@ func (d *Document) LocalUses() (paths []string) {
 		if uses := d.str(job, "uses"); strings.HasPrefix(uses, "./") {
 			paths = append(paths, path.Clean(uses))
 		}
-		for _, step := range items(d.get(job, "steps")) {
+		for _, step := range d.allSteps(d.get(job, "steps")) {
 			if uses := d.str(step, "uses"); strings.HasPrefix(uses, "./") {
 				paths = append(paths, path.Join(uses, "action.yml"), path.Join(uses, "action.yaml"))
 			}

@@ -93,6 +93,17 @@ func escapeLength(escape string) int {
 	return 2
 }
 
+// indentOf returns what stands before each line of a literal block, and nil
+// for any other scalar.
+func (d *Document) indentOf(node *yaml.Node) *string {
+	if node.Style&yaml.LiteralStyle == 0 {
+		return nil
+	}
+	start := d.contentStart(node)
+	code := d.skipSpace(start, false)
+	return new(d.source[start+strings.LastIndexByte(d.source[start:code], '\n')+1 : code])
+}
+
 // lineByLine joins scalars into one script.
 func (d *Document) lineByLine(nodes []*yaml.Node) text.Text {
 	var b text.Builder

@@ -20,13 +20,13 @@ func (d *Document) Buildkite() (scripts []shell.Script) {
 			visit(d.get(step, "steps")) // of a group
 			commands := d.lineByLine(append(items(d.get(step, "command")), items(d.get(step, "commands"))...))
 			agents := cmp.Or(d.get(step, "agents"), d.get(d.root(), "agents"))
-			if commands.Value == "" || namesWindows(agents) {
+			if commands.Value == "" {
 				continue
 			}
 			scripts = append(scripts, shell.Script{
 				Text:  undouble(fill(fill(commands, "{{matrix", "}}"), "{{ matrix", "}}")),
 				Name:  cmp.Or(d.str(step, "key"), d.str(step, "label"), d.str(step, "name")),
-				Shell: "bash", Options: shell.Options{Errexit: true},
+				Shell: "bash", Options: shell.Options{Errexit: true}, InCI: true, Foreign: namesWindows(agents),
 				Doubtful: namesWindows(d.get(step, "label"), d.get(step, "plugins"), d.get(step, "matrix")),
 			})
 		}
@@ -68,7 +68,7 @@ func (g *gitlab) job(name string, job *yaml.Node) (scripts []shell.Script) {
 		return cmp.Or(g.inherited(job, key), g.get(g.top, "default", key), g.get(g.top, key))
 	}
 	if g.get(job, "script") == nil && g.get(job, "before_script") == nil && g.get(job, "after_script") == nil &&
-		g.get(job, "extends") == nil || namesWindows(setting("tags"), setting("image")) {
+		g.get(job, "extends") == nil {
 		return nil
 	}
 	add := func(failed bool, parts ...*yaml.Node) {
@@ -79,7 +79,7 @@ func (g *gitlab) job(name string, job *yaml.Node) (scripts []shell.Script) {
 		}
 		scripts = append(scripts, shell.Script{
 			Text: commands, Name: name, Shell: "bash", Options: shell.Options{Errexit: true, Pipefail: true},
-			Failed: failed,
+			Failed: failed, InCI: true, MayBeSh: true, Foreign: namesWindows(setting("tags"), setting("image")),
 			// A hidden job may be half of a script, and a runner's shell is not on record here.
 			Doubtful: strings.HasPrefix(name, ".") && g.get(job, "script") == nil || looksLikePowerShell(commands) ||
 				strings.Contains(strings.ToLower(name), "windows") || namesWindows(g.get(job, "extends")),
@@ -154,7 +154,7 @@ func (d *Document) Includes() (patterns []string) {
 // options that the step itself gives it.
 func (d *Document) CloudBuild() (scripts []shell.Script) {
 	for _, step := range items(d.get(d.root(), "steps")) {
-		script := shell.Script{Name: d.str(step, "id"), Inner: true}
+		script := shell.Script{Name: d.str(step, "id"), Inner: true, InCI: true}
 		var invocation shell.Invocation
 		var ok bool
 		if body := d.get(step, "script"); body != nil {

@@ -45,6 +45,9 @@ var (
 		const decoration = `(?:\\(?:033|e|x1b)\[[0-9;]*m|\\n|[^\pL\pN|])*`
 		return regexp.MustCompile(`^` + decoration + `(?:(?i:error|fatal)(?:…|\\\w+\[0m)?\s*(?:[:\]!]|- )|(?:ERROR|FATAL) |FAIL(?:ED|URE)?\s*[:\]!])`)
 	})
+	tally = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`^\PL*(?:\pL+ (?i:count|total|lines|rate|summary|messages|entries)\b|(?:FAIL|FAILED|FAILURE): *…\PL*$)`)
+	})
 	tolerance = sync.OnceValue(func() *regexp.Regexp {
 		return regexp.MustCompile(`(?i)retry|trying|again|attempt|ignor|continu|skip|fall(ing)? ?back|default|non-?(fatal|blocking)|warn|proceed|anyway`)
 	})
@@ -82,7 +85,13 @@ func (w *walker) announces(s *syntax.Stmt) bool {
 	label := errorLabel().FindString(message)
 	// A loop that adds only the label is showing some other program's log.
 	relays := !strings.ContainsFunc(message[len(label):], unicode.IsLetter) && enclosing[*syntax.WhileClause](w.program, s) != nil
-	return label != "" && !relays && !tolerance().MatchString(message) && w.printsToLog(s)
+	return label != "" && !relays && !w.isTally(s, message) && !tolerance().MatchString(message) && w.printsToLog(s)
+}
+
+// isTally reports whether a message only counts errors, of which there may be none.
+func (w *walker) isTally(s *syntax.Stmt, message string) bool {
+	_, isUnconditional := w.parents[s].(*syntax.File)
+	return isUnconditional && tally().MatchString(message)
 }
 
 func (w *walker) checkAnnouncements() {

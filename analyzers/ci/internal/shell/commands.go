@@ -53,5 +53,29 @@ const (
 
 	// strictReaders fail on empty input.
 	strictReaders = "diff cmp read tar bsdtar unzip gunzip zcat cpio gpg apt-key openssl patch " +
-		"docker podman helm kubectl oc git buildkite-agent skopeo crane oras ssh-add"
+		"docker podman helm kubectl oc git buildkite-agent skopeo crane oras ssh-add " +
+		"gotestfmt tparse tapview tappy faucet"
+)
+
+// What tells a command's role.
+const (
+	checkers = "pytest py.test unittest nosetests tox nox bats jest mocha vitest playwright cypress rspec phpunit prove ctest " +
+		"gotestsum ginkgo busted mypy pyright ruff flake8 pylint shellcheck staticcheck govulncheck golangci-lint golint " +
+		"eslint stylelint rubocop yamllint hadolint actionlint markdownlint ansible-lint tflint codespell pre-commit"
+	checkersOtherVerbs = "install install-deps uninstall autoupdate clean cache gc format fmt version linters tool build " +
+		"generate bootstrap open info show-report merge-reports"
+	checkSubcommands = "go:vet cargo:clippy cargo:check cargo:nextest helm:lint helm:test terraform:validate"
+	checkWords       = "test tests unittest unittests runtest runtests selftest itest e2e lint linter linters pytest smoketest"
+
+	taskRunners      = "make gmake ninja cmake meson bazel bazelisk mvn mvnw gradle gradlew ant sbt rake mix just task mage"
+	builders         = "gcc g++ cc c++ clang clang++ rustc javac tsc xcodebuild msbuild configure autoreconf autogen.sh goreleaser ansible-playbook rpmbuild"
+	buildSubcommands = "git:push go:generate npm:ci terraform:apply tofu:apply kubectl:apply helm:upgrade twine:upload"
+	buildWords       = "build compile configure autogen deploy publish release install package"
+
+	// choreWords name what surrounds the work, and may well fail.
+	choreWords = "clean cleanup distclean realclean mrproper clobber uninstall teardown down stop kill remove rm delete prune " +
+		"log logs collect dump report summary notify help usage server serve daemon mock watch start setup prepare env lib common utils"
+
+	// idleFlags make a tool do nothing, or succeed whatever it finds.
+	idleFlags = "--dry-run --collect-only --list --show-only --exit-zero --issues-exit-code=0 --fix --write --watch --update-snapshots"
 )

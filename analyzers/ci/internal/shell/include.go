@@ -1,7 +1,10 @@
 package shell
 
 import (
+	"regexp"
 	"slices"
+	"strings"
+	"sync"
 
 	"mvdan.cc/sh/v3/syntax"
 
@@ -29,6 +32,7 @@ func (w *walker) include(from *program, args []*syntax.Word, depth int) {
 		w.libraries[path] = library
 	}
 	if library == nil {
+		w.unsure = w.unsure || !isEnvironment(value(args[0]))
 		return
 	}
 	for _, function := range library.functions {
@@ -37,6 +41,11 @@ func (w *walker) include(from *program, args []*syntax.Word, depth int) {
 		}
 	}
 	w.takeOptions(library, library.file.Stmts, depth+1)
+}
+
+// isEnvironment reports whether a file is one of those that only set variables.
+func isEnvironment(name string) bool {
+	return strings.HasPrefix(name, "/etc/") || among(name[strings.LastIndexByte(name, '/')+1:], "activate env .env .bashrc .profile conda.sh nvm.sh")
 }
 
 // takeOptions applies the statements of a sourced file that change options.
@@ -64,6 +73,8 @@ func (w *walker) setOptions(name string, words []*syntax.Word) bool {
 		return false
 	}
 	args := values(words)
+	w.inheritsErrexit = w.inheritsErrexit || slices.Contains(args, "inherit_errexit") || slices.Contains(args, "posix")
+	w.unsure = w.unsure || name == "set" && len(args) > 0 && strings.Contains(args[0], unknown)
 	switch {
 	case name == "set":
 		w.options.apply(args)
@@ -75,4 +86,43 @@ func (w *walker) setOptions(name string, words []*syntax.Word) bool {
 		w.options.Errexit = true // the handler sees what errexit would
 	}
 	return true
+}
+
+var sourceCommand = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?:(?:^|[\s;&|({'"])(?:source|\.)[ \t]+|# *shellcheck .*\bsource=)` +
+		`((?:\$\((?:[^()]|\([^()]*\))*\)|` + "`[^`]*`" + `|[^\s;&|<>()])+)`)
+})
+
+// SourcedPaths lists, without parsing, what a script or a pipeline seems to
+// source, or tells ShellCheck that it does. Of "$(dirname "$0")/../lib.sh" it
+// gives "/../lib.sh".
+func SourcedPaths(contents string) []string {
+	var paths []string
+	for line := range strings.Lines(contents) {
+		if !strings.Contains(line, "source") && !strings.Contains(line, ". ") {
+			continue
+		}
+		for _, match := range sourceCommand().FindAllStringSubmatch(line, -1) {
+			if path := spelledPath(match[1]); path != "" {
+				paths = append(paths, path)
+			}
+		}
+	}
+	return paths
+}
+
+// spelledPath returns what follows the last expansion in a path's source.
+func spelledPath(word string) string {
+	word = strings.NewReplacer(`"`, "", "'", "").Replace(word)
+	if last := strings.LastIndexAny(word, "$)}`"); last >= 0 {
+		slash := strings.IndexByte(word[last:], '/')
+		if slash < 0 {
+			return ""
+		}
+		return word[last+slash:]
+	}
+	if strings.HasPrefix(word, "/") || strings.HasPrefix(word, "~") {
+		return ""
+	}
+	return word
 }

@@ -29,6 +29,7 @@ func (w *walker) checkInner(s *syntax.Stmt, f fate) {
 		script.Options.Errexit = script.Options.Errexit || w.options.Errexit
 		script.Options.Pipefail = script.Options.Pipefail || w.options.Pipefail
 	}
+	script.InCI, script.Compared = w.script.InCI, w.script.Compared
 	w.steps += len(script.Text.Value)
 	w.check(script, w.depth+1)
 }

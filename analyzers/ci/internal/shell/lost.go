@@ -13,15 +13,16 @@ const ruleLost = "lost-exit-status"
 
 var lostExitStatus = diffgate.Rule{
 	ID:      ruleLost,
-	Summary: "A command's failure is lost in a pipe, in an inner shell, or in local or export",
+	Summary: "A command's failure does not reach the script's status",
 	Help: `A pipe has the status of its last command unless pipefail is set. A shell started by "bash -c", ` +
-		`"docker run" or "ssh" inherits no options, so it has the status of its last command too. And "local", ` +
-		`"export", "declare" and "readonly" succeed whatever becomes of a command in the value.
+		`"docker run" or "ssh" inherits no options, so it has the status of its last command too, as do a recipe of make ` +
+		`and a Dockerfile's RUN. "local" and "export" succeed whatever becomes of a command in the value. Even under -e ` +
+		`a failure passes at the start of an "&&" list, inside "$(...)", and in a function that "if" or "||" tests. ` +
+		`A retry loop may run out of tries, a saved status may be overwritten, and a trap may exit 0.
 
-Set -o pipefail; start an inner script with "set -e" or join its commands with "&&"; declare a variable ` +
-		`and assign to it in two statements.
+The message names the way and its repair.
 
-Not reported: a status that is read from PIPESTATUS or waived with "|| true", a value that the script ` +
+Not reported: a status that is read from PIPESTATUS, waived with "|| true" or acted on later, a value that the script ` +
 		`goes on to test, a pipe into a command that fails on empty input, and commands such as echo and grep ` +
 		`that cannot usefully fail.`,
 	Bad: `#!/bin/bash
@@ -62,29 +63,7 @@ func (w *walker) checkPipe(all []*syntax.Stmt, f fate) {
 	if args := commandLine(last); len(args) > 0 {
 		reader = `"` + path.Base(args[0]) + `"`
 	}
-	w.report(ruleLost, lost.stmt, `a failure of %q is lost in the pipe to %s; set -o pipefail`, lost.name, reader)
-}
-
-// checkSequence reports a command of an inner script that the next one follows
-// whether or not it failed.
-func (w *walker) checkSequence(s *syntax.Stmt, f fate) {
-	if !w.script.Inner || f.status != statusDropped || w.options.relaxed || s.Negated ||
-		enclosing[*syntax.CmdSubst](w.program, s) != nil {
-		return
-	}
-	lost := w.weigh(s)
-	if lost.weight == weightQuery && isDownload(s) {
-		lost.weight = weightOther
-	}
-	if lost.weight == weightWork || lost.weight == weightOther && !w.script.unwatched {
-		w.report(ruleLost, s, `a failure of %q is lost: this shell runs without -e and goes on; `+
-			`start its script with "set -e"`, lost.name)
-	}
-}
-
-func isDownload(s *syntax.Stmt) bool {
-	args := commandLine(s)
-	return len(args) > 0 && (args[0] == "wget" || args[0] == "curl" && (hasFlag(args, "Of", "--fail") || outputFile(s) != nil))
+	w.report(ruleLost, lost.stmt, `a failure of %q is lost in the pipe to %s; set -o pipefail`, lost.name, reader).Fix = w.setPipefail()
 }
 
 func (w *walker) checkDeclaration(decl *syntax.DeclClause, f fate) {
@@ -113,7 +92,7 @@ func (w *walker) checkDeclaration(decl *syntax.DeclClause, f fate) {
 		})
 		if lost.weight >= least && !w.reported[lost.stmt] && !w.isChecked(assign) {
 			w.report(ruleLost, assign, `a failure of %q is lost in %q; assign to %s in a statement of its own`,
-				lost.name, decl.Variant.Value, assign.Name.Value)
+				lost.name, decl.Variant.Value, assign.Name.Value).Fix = w.assignApart(decl)
 		}
 	}
 }

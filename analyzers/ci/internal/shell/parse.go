@@ -3,12 +3,14 @@ package shell
 import (
 	"errors"
 	"regexp"
+	"slices"
 	"strings"
 	"sync"
 
 	"mvdan.cc/sh/v3/syntax"
 
 	"github.com/diffgate/diffgate/analyzers/ci/internal/text"
+	"github.com/diffgate/diffgate/diffgate"
 )
 
 // parse parses a script. In two places the parser insists on arithmetic where
@@ -42,7 +44,7 @@ func parse(t text.Text) (*program, error) {
 }
 
 var arrayKey = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`[\w\s(]\[([\w./:+,=-][\w./:+,=@-]*)\](?:\+?=|[}:])`)
+	return regexp.MustCompile(`[\w\s(]\[([^\s\[\]@*"'$][^\n\[\]"']*)\](?:\+?=|[}:])`)
 })
 
 // plainKeys turns the unquoted keys of associative arrays, such as [a.py],
@@ -71,4 +73,29 @@ func partParentheses(t text.Text, errorAt int) text.Text {
 	b.Put(" ", t.Origin(open))
 	b.Copy(t, open+1, len(t.Value))
 	return b.Text()
+}
+
+// checkLineEnds reports the first carriage return that a shell would take for
+// part of a word. In a comment, a string or a here-document it does no harm.
+func (w *walker) checkLineEnds() {
+	stored := w.script.CarriageReturns
+	if len(stored) == 0 {
+		return
+	}
+	first := -1
+	if strings.HasPrefix(w.text.Value, "#!") && stored[0] == strings.IndexByte(w.text.Value, '\n') {
+		first = 0
+	}
+	anyStmt(w.file, func(s *syntax.Stmt) bool {
+		if _, found := slices.BinarySearch(stored, int(s.End().Offset())); found && first < 0 {
+			first = int(s.End().Offset()) - 1
+		}
+		return first >= 0
+	})
+	if first >= 0 {
+		w.findings = append(w.findings, text.Finding{
+			Rule: ruleSyntax, Offset: first, Severity: diffgate.SeverityError,
+			Message: `the script is committed with CRLF line ends, which a shell cannot run; convert it, and put "*.sh text eol=lf" in .gitattributes`,
+		})
+	}
 }

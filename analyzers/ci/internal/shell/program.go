@@ -19,10 +19,11 @@ type program struct {
 	assigns   map[string][]*syntax.Assign
 	reads     map[string][]read
 	templated bool
+	end       int // of the text that the shell reads
 }
 
 func parseStrictly(t text.Text) (*program, error) {
-	file := &syntax.File{}
+	file, size := &syntax.File{}, len(t.Value)
 	for stmt, err := range syntax.NewParser().StmtsSeq(strings.NewReader(t.Value)) {
 		if err == nil {
 			file.Stmts = append(file.Stmts, stmt)
@@ -36,11 +37,11 @@ func parseStrictly(t text.Text) (*program, error) {
 		if end < 0 {
 			return nil, err
 		}
-		file.Stmts = file.Stmts[:end+1]
+		file.Stmts, size = file.Stmts[:end+1], int(file.Stmts[end].End().Offset())
 		break
 	}
 	p := &program{
-		text: t, file: file,
+		text: t, file: file, end: min(size, len(t.Value)),
 		parents: map[syntax.Node]syntax.Node{},
 		calls:   map[string][]*syntax.Stmt{},
 		assigns: map[string][]*syntax.Assign{},
@@ -51,6 +52,14 @@ func parseStrictly(t text.Text) (*program, error) {
 
 func endsScript(s *syntax.Stmt) bool {
 	name, args := simple(s)
+	if name == "eval" { // as in a Perl program that opens as a shell script
+		line := strings.Fields(strings.Join(values(args), " "))
+		return len(line) > 1 && line[0] == "exec"
+	}
+	if chain, ok := s.Cmd.(*syntax.BinaryCmd); ok && !isPipe(chain) {
+		first, _ := simple(chain.X)
+		return endsScript(chain.X) || chain.Op == syntax.AndStmt && among(first, "eval true :") && endsScript(chain.Y)
+	}
 	return name == "exit" || name == "exec" && len(args) > 0
 }
 

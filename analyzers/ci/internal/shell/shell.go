@@ -5,18 +5,17 @@
 // command, and what becomes of its status and output (fate.go). It enters
 // functions where they are called, sourced files for their options and
 // functions, and the scripts of inner shells (inner.go) with fresh options.
-// Each rule is a file of its own that asks two more questions: how much a
-// failure of this command matters (weight.go), and what the script does with a
-// variable afterwards (variables.go).
+//
+// Then each command that matters (weight.go, role.go) is supposed to fail, and
+// that failure is followed to the script's end (pursuit.go). An announced error
+// is followed in a like way (trail.go). The remaining rules each look at one
+// construct that hides a status, such as a pipe, a trap or "wait".
 //
 // Where the script's meaning cannot be known, the rules stay silent.
 package shell
 
 import (
 	"errors"
-	"regexp"
-	"strings"
-	"sync"
 
 	"mvdan.cc/sh/v3/syntax"
 
@@ -28,6 +27,7 @@ const (
 	maxNesting = 500       // of commands, counting each link of a chain
 	maxShells  = 8         // of shells within shells, and of sourced files
 	maxSteps   = 2_000_000 // of the analysis
+	maxEffort  = 1_000_000 // of all pursuits, after which the rest find nothing
 )
 
 const (
@@ -58,6 +58,29 @@ type Script struct {
 	// so that a syntax error proves nothing.
 	Doubtful bool
 
+	// Foreign says that the text is for another program, and must not be checked.
+	Foreign bool
+
+	// InCI says that the script runs with nobody watching its output.
+	InCI bool
+
+	// Sourced says that the script is, or may be, a part of another, whose
+	// options it then has.
+	Sourced bool
+
+	// MayBeSh says that sh stands in where bash is not installed.
+	MayBeSh bool
+
+	// Indent is what the file has before each line of the script. It is nil
+	// unless a line of the one is a line of the other.
+	Indent *string
+
+	// CarriageReturns are the offsets of the line feeds that are stored as CRLF.
+	CarriageReturns []int
+
+	// Compared asks for the result's Commands.
+	Compared bool
+
 	unwatched bool // the outer script goes on whatever the status
 }
 
@@ -65,17 +88,41 @@ type Script struct {
 // is Doubtful, a finding says where.
 var ErrSyntax = errors.New("the script does not parse")
 
+// A Result is what is known of a script and its inner scripts.
+type Result struct {
+	Findings []text.Finding
+	Commands []Command
+
+	End       int  // the offset in the script's text past which the shell never reads
+	RunsCheck bool // it runs tests or a linter
+	MayFail   bool // it holds a command whose purpose is to fail
+	Works     bool // it does more than print and test
+}
+
 // Check applies the rules to a script. Sourced holds the contents of the files
 // that it may source, by what [SourcedPaths] calls them. The error is
 // [ErrSyntax], [text.ErrTemplate] or a [text.LimitError].
-func Check(script Script, sourced map[string]string) ([]text.Finding, error) {
+func Check(script Script, sourced map[string]string) (Result, error) {
 	a := &analysis{sourced: sourced, libraries: map[string]*program{}}
-	if parsed := a.check(script, 0); a.err != nil {
-		return nil, a.err
-	} else if !parsed {
-		return a.findings, ErrSyntax
+	w := a.check(script, 0)
+	switch {
+	case a.err != nil:
+		return Result{}, a.err
+	case w == nil:
+		return Result{Findings: a.findings}, ErrSyntax
 	}
-	return a.findings, nil
+	result := Result{Findings: a.findings, Commands: a.commands, End: w.end}
+	for _, c := range w.candidates {
+		result.RunsCheck = result.RunsCheck || c.role == roleCheck
+		result.Works = result.Works || w.weigh(c.stmt).weight > weightRead || writesRecord(c.stmt)
+	}
+	for _, s := range w.file.Stmts {
+		result.MayFail = result.MayFail || w.mayFail(s) || anyStmt(s, func(s *syntax.Stmt) bool {
+			name, _ := simple(s)
+			return (isAssertion(s) || name == "jq") && !w.inCondition(s)
+		})
+	}
+	return result, nil
 }
 
 // An analysis is what a script shares with its inner scripts.
@@ -83,8 +130,16 @@ type analysis struct {
 	sourced   map[string]string
 	libraries map[string]*program // by the path that sources them; nil if unreadable
 	findings  []text.Finding
+	commands  []Command
 	steps     int
+	effort    int
 	err       error
+}
+
+// spend is like step for work whose limit is no reason to refuse a script.
+func (a *analysis) spend() bool {
+	a.effort++
+	return a.effort <= maxEffort && a.err == nil
 }
 
 // step accounts for a piece of work and reports whether to go on.
@@ -95,10 +150,11 @@ func (a *analysis) step() bool {
 	return a.err == nil
 }
 
-func (a *analysis) check(script Script, depth int) (parsed bool) {
+// check returns nil for a script that does not parse.
+func (a *analysis) check(script Script, depth int) (w *walker) {
 	if depth > maxShells {
 		a.err = errShells
-		return false
+		return nil
 	}
 	p, err := parse(script.Text)
 	var limit text.LimitError
@@ -108,7 +164,8 @@ func (a *analysis) check(script Script, depth int) (parsed bool) {
 	case depth == 0 && (err == nil && p.templated || err != nil && isTemplate(script.Text, err)):
 		a.err = text.ErrTemplate
 	case err == nil:
-		newWalker(a, script, p, depth).run()
+		w = newWalker(a, script, p, depth)
+		w.run()
 	case !script.Doubtful:
 		offset, message := describeError(err)
 		a.findings = append(a.findings, text.Finding{
@@ -116,7 +173,7 @@ func (a *analysis) check(script Script, depth int) (parsed bool) {
 			Message: "the script does not parse: " + message, Fatal: true,
 		})
 	}
-	return err == nil
+	return w
 }
 
 func isTemplate(t text.Text, err error) bool {
@@ -132,41 +189,4 @@ func describeError(err error) (offset int, message string) {
 		return int(e.Pos.Offset()), "bash has no " + e.Feature
 	}
 	return 0, err.Error()
-}
-
-var sourceCommand = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?:^|[\s;&|({'"])(?:source|\.)[ \t]+((?:\$\((?:[^()]|\([^()]*\))*\)|` + "`[^`]*`" + `|[^\s;&|<>()])+)`)
-})
-
-// SourcedPaths lists, without parsing, what a script or a pipeline seems to
-// source. Of "$(dirname "$0")/../lib.sh" it gives "/../lib.sh".
-func SourcedPaths(contents string) []string {
-	var paths []string
-	for line := range strings.Lines(contents) {
-		if !strings.Contains(line, "source") && !strings.Contains(line, ". ") {
-			continue
-		}
-		for _, match := range sourceCommand().FindAllStringSubmatch(line, -1) {
-			if path := spelledPath(match[1]); path != "" {
-				paths = append(paths, path)
-			}
-		}
-	}
-	return paths
-}
-
-// spelledPath returns what follows the last expansion in a path's source.
-func spelledPath(word string) string {
-	word = strings.NewReplacer(`"`, "", "'", "").Replace(word)
-	if last := strings.LastIndexAny(word, "$)}`"); last >= 0 {
-		slash := strings.IndexByte(word[last:], '/')
-		if slash < 0 {
-			return ""
-		}
-		return word[last+slash:]
-	}
-	if strings.HasPrefix(word, "/") || strings.HasPrefix(word, "~") {
-		return ""
-	}
-	return word
 }

@@ -17,6 +17,12 @@ type walker struct {
 	depth   int // of shells
 	nesting int // of statements, through calls
 	options Options
+	calling calling
+
+	unsure          bool // options may be set out of sight
+	inheritsErrexit bool
+	candidates      []candidate
+	staleReads      []syntax.Node
 
 	defined  map[string]*syntax.FuncDecl // also those of sourced files
 	included map[string]bool
@@ -32,11 +38,12 @@ type visit struct {
 	function *syntax.FuncDecl
 	options  Options
 	fate     fate
+	calling  calling
 }
 
 func newWalker(a *analysis, script Script, p *program, depth int) *walker {
 	w := &walker{
-		analysis: a, program: p, script: script, depth: depth, options: script.Options,
+		analysis: a, program: p, script: script, depth: depth, options: script.Options, unsure: script.Sourced,
 		defined:  map[string]*syntax.FuncDecl{},
 		included: map[string]bool{},
 		entered:  map[visit]Options{},
@@ -56,6 +63,7 @@ func (w *walker) run() {
 	w.list(w.file.Stmts, fate{})
 	// What the script does not call by name, a trap or its importer may.
 	last := w.options
+	w.unsure = true
 	for _, function := range w.functions {
 		if !w.called[function] {
 			w.options = last
@@ -63,6 +71,8 @@ func (w *walker) run() {
 		}
 	}
 	w.checkAnnouncements()
+	w.pursueAll()
+	w.checkLineEnds()
 }
 
 func (w *walker) report(rule string, at syntax.Node, format string, args ...any) *text.Finding {
@@ -97,6 +107,7 @@ func (w *walker) list(stmts []*syntax.Stmt, last fate) {
 		if i+1 < len(stmts) {
 			f = w.followedBy(stmts[i+1], last)
 			w.checkStaleStatus(s, stmts[i+1])
+			w.checkNegatedTest(s, stmts[i+1])
 		}
 		w.stmt(s, f)
 	}
@@ -148,6 +159,9 @@ func (w *walker) stmt(s *syntax.Stmt, f fate) {
 	case *syntax.IfClause:
 		for clause := cmd; clause != nil; clause = clause.Else {
 			w.list(clause.Cond, w.condition(s, f))
+			if len(clause.Cond) > 0 {
+				w.checkNegatedStatus(clause.Cond[len(clause.Cond)-1], clause.Then)
+			}
 			w.branch(clause.Then, f)
 		}
 	case *syntax.CaseClause:
@@ -176,6 +190,9 @@ func (w *walker) binary(s *syntax.Stmt, cmd *syntax.BinaryCmd, f fate) {
 	if isPipe(cmd) {
 		w.pipe(stages(s), f)
 		return
+	}
+	if cmd.Op == syntax.AndStmt {
+		w.checkNegatedStatus(cmd.X, []*syntax.Stmt{cmd.Y})
 	}
 	left := f
 	left.pipeStatus = w.condition(s, f).pipeStatus
@@ -227,12 +244,19 @@ func (w *walker) command(s *syntax.Stmt, f fate) {
 	switch {
 	case name == "":
 	case w.defined[name] != nil:
-		w.checkSequence(s, f)
+		options, outer := w.options, w.calling
+		w.calling = calling{shield: w.shieldAt(s, outer.shield), captured: f.captured, waived: f.status == statusWaived}
 		w.call(w.defined[name], f)
+		w.calling = outer
+		w.note(s, f, options)
 	case name == "source" || name == ".":
 		w.include(w.program, args, 0)
+	case name == "trap":
+		w.setOptions(name, args)
+		w.checkTrap(s)
 	case !w.setOptions(name, args):
-		w.checkSequence(s, f)
+		w.note(s, f, w.options)
+		w.checkFind(s, f)
 		w.checkInner(s, f)
 	}
 }
@@ -247,7 +271,7 @@ func (w *walker) call(function *syntax.FuncDecl, f fate) {
 		f.status = statusWaived
 	}
 	f.variable = nil
-	v := visit{function, w.options, f}
+	v := visit{function, w.options, f, w.calling}
 	if after, ok := w.entered[v]; ok {
 		w.options = after
 		return

@@ -229,6 +229,8 @@ func judgesInput(s *syntax.Stmt) bool {
 	}
 	name, rest := path.Base(args[0]), args[1:]
 	switch {
+	case slices.ContainsFunc(rest, asksToFail):
+		return true
 	case among(name, "grep egrep fgrep rg"):
 		stdout, _ := destinations(s)
 		return isNull(stdout) || !hasFlag(rest, "v", "--invert-match") || hasFlag(rest, "q", "--quiet")
@@ -244,6 +246,11 @@ func judgesInput(s *syntax.Stmt) bool {
 		return strings.Contains(strings.Join(rest, " "), "json")
 	}
 	return name == unknown || among(name, strictReaders)
+}
+
+// asksToFail knows the flags that make a reporter of tests fail with them.
+func asksToFail(arg string) bool {
+	return strings.HasPrefix(arg, "-") && (strings.Contains(arg, "exit-code") || strings.Contains(arg, "-fail-on") || strings.Contains(arg, "-fail-level"))
 }
 
 // acceptsAnything reports whether a command is known to succeed on input that

@@ -1,6 +1,10 @@
 package text
 
-import "errors"
+import (
+	"errors"
+
+	"github.com/diffgate/diffgate/diffgate"
+)
 
 // A Finding is a defect at an offset of a file.
 type Finding struct {
@@ -9,7 +13,21 @@ type Finding struct {
 	Message  string
 	Function string // the job and step, or the shell function
 	Related  []Note
-	Fatal    bool // the code does not parse
+	Fatal    bool              // the code does not parse
+	Severity diffgate.Severity // if not a warning
+	Fix      *Fix
+}
+
+// A Fix is a repair of a finding.
+type Fix struct {
+	Message string
+	Edits   []Edit
+}
+
+// An Edit puts text in the place of the file's bytes from Start up to End.
+type Edit struct {
+	Start, End int
+	Text       string
 }
 
 // A Note is another place that bears on a finding.

@@ -28,6 +28,27 @@ func (t Text) Origin(i int) int {
 	return int(t.origins[i])
 }
 
+// Edit returns the edit of the file that puts a value in the place of the
+// text's bytes from start up to end.
+func (t Text) Edit(start, end int, value string) Edit {
+	// White space may have been folded, so only other bytes have a sure origin.
+	from := t.Origin(start)
+	if start > 0 && (start >= len(t.Value) || t.origins != nil && t.Value[start] <= ' ') {
+		from = t.Origin(start-1) + 1
+	}
+	if end <= start {
+		return Edit{from, from, value}
+	}
+	return Edit{from, max(t.Origin(end-1)+1, from), value}
+}
+
+// Slice returns the part of the text from start up to end.
+func (t Text) Slice(start, end int) Text {
+	var b Builder
+	b.Copy(t, start, end)
+	return b.Text()
+}
+
 // Overwrite returns the text with another value of the same length.
 func (t Text) Overwrite(value string) Text { return Text{value, t.origins} }
 

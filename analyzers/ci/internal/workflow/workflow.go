@@ -38,6 +38,9 @@ type Input struct {
 // maxRounds bounds the runs over one workflow: see [Check].
 const maxRounds = 20
 
+// maxName is as much of the source as it takes to see the name that an error is at.
+const maxName = 200
+
 // Check returns actionlint's findings, each on its true line.
 func Check(in Input) ([]text.Finding, error) {
 	project, err := layOut(in)
@@ -74,6 +77,9 @@ func Check(in Input) ([]text.Finding, error) {
 				line, _ := lines.Position(offset)
 				finding := text.Finding{Rule: e.Kind, Offset: offset, Function: scopeAt(line)}
 				finding.Message, finding.Related = withoutPositions(project.scrub(e.Message), e.Kind, in.Document)
+				if isMerelyUnknown(e, in.Source[offset:min(offset+maxName, len(in.Source))], in.Document.IsRemoteStep) {
+					finding.Severity = diffgate.SeverityNote
+				}
 				findings = append(findings, finding)
 			}
 		}
@@ -106,7 +112,7 @@ func newRules(path string, project *actionlint.Project, dir string) []actionlint
 }
 
 func lint(in Input, source []byte, project *actionlint.Project) ([]*actionlint.Error, error) {
-	workflow, errs := actionlint.Parse(source)
+	workflow, errs := parse(source, in.Document)
 	if workflow == nil {
 		return errs, nil
 	}
@@ -170,7 +176,7 @@ func Rules() []diffgate.Rule {
 	rules := []diffgate.Rule{{
 		ID: pipeline.RuleSyntax, Severity: diffgate.SeverityWarning, URL: manual,
 		Summary: "Checks the keys and values of a workflow, and that any pipeline is YAML",
-		Help:    "A file that does not parse as YAML is an error; the rule's other findings are warnings.",
+		Help:    "A file that does not parse as YAML is an error; a key that is merely not known is a note, and the rule's other findings are warnings.",
 	}}
 	for _, rule := range newRules("", nil, "") {
 		rules = append(rules, diffgate.Rule{ID: rule.Name(), Severity: diffgate.SeverityWarning, Summary: rule.Description(), URL: manual})
