@@ -29,6 +29,20 @@ const (
 	scope     = "The scope of 'last' can be reduced"
 )
 
+// withCauses gives the first finding a proven cause in a deleted file and in a
+// long hunk that the result has cut, and the second a guess.
+func withCauses() *diffgate.Result {
+	r, huge := webtest.Sample(), diffgate.Excerpt{Path: "huge.h"}
+	for line := 1; line <= 60; line++ {
+		huge.Rows = append(huge.Rows, diffgate.Row{New: line, Text: fmt.Sprint("line ", line)})
+	}
+	huge.Rows = append(huge.Rows, diffgate.Row{New: 200, Text: "line 200", Gap: true})
+	r.Excerpts = append([]diffgate.Excerpt{{Path: "gone.h", Rows: []diffgate.Row{{Old: 1, Text: "#define SLOTS 16"}}}, huge}, r.Excerpts...)
+	r.Findings[0].Cause = &diffgate.Cause{Path: "gone.h", Proven: true, Also: &[]diffgate.Place{{Path: "huge.h", Line: 50}}}
+	r.Findings[1].Cause = &diffgate.Cause{Path: "include/ring.h", Line: 4}
+	return r
+}
+
 func TestInBrowser(t *testing.T) {
 	b, sample, large := webtest.NewBrowser(t), save(t, webtest.Sample()), save(t, webtest.Large(130))
 	last := "#f-" + webtest.Large(130).Findings[129].Fingerprint
@@ -37,10 +51,15 @@ func TestInBrowser(t *testing.T) {
 	b.Open(sample)
 	b.Expect("h1", "Failed: 2 new findings")
 	b.Expect(".tally dd", "2", "1", "1")
-	b.Expect(".problem h3", "cppcheck could not analyse 1 unit", "No analyzer reached 1 changed file")
+	b.Expect(".problem h3", "cppcheck could not analyse 1 unit", "src/win.c: _WIN32 is not defined", "No analyzer reached 1 changed file")
 	b.Expect("#f-a1 .panels figcaption", "src/ring.c:14", "Caused by include/ring.h:4")
 	b.Expect("#f-a1 .panels del", "int slots[16];")
 	b.Expect("#f-b2 .hit mark", "os.WriteFile")
+	b.Expect("#f-b2 .fix del", `os.WriteFile("state", data, 0o600)`)
+	b.Expect("#f-b2 .fix ins", `_ = os.WriteFile("state", data, 0o600)`)
+	b.Expect(".caveat", "2 of 6 changed lines were not analysed")
+	b.Expect(".unread ins", "Sleep(1);", "return 0;")
+	b.Expect(".why", "Not analysed: _WIN32 is not defined")
 	b.Click("#f-b2 .about summary")
 	b.Expect("#f-b2 .about strong", "A returned error is ignored.")
 	b.Click("#f-b2 .suppress summary")
@@ -57,7 +76,10 @@ func TestInBrowser(t *testing.T) {
 		{"analyzer", "go", []string{unchecked}},
 		{"rule", "cppcheck/v", []string{scope}},
 		{"variant", "release", []string{bounds}},
+		{"linter", "errcheck", []string{unchecked}},
 		{"path", "TOOL/", []string{unchecked}},
+		{"path", "./tool", []string{unchecked}},
+		{"path", "./save", nil},
 		{"q", "ring_reset array", []string{bounds}},
 		{"q", "nothing like it", nil},
 	} {
@@ -72,6 +94,53 @@ func TestInBrowser(t *testing.T) {
 	// A link wins over a filter.
 	b.Open(sample + "?state=new#fixed-c3")
 	b.Expect("#fixed-c3 .hit code", "}")
+
+	// A filter that is set later wins over the link, also after a reload.
+	address := func(want string) {
+		t.Helper()
+		if got := webtest.Eval[string](b, "location.search + location.hash"); got != want {
+			t.Errorf("the address ends in %q, want %q", got, want)
+		}
+	}
+	b.Open(sample + "#f-a1")
+	b.Type("[name=severity]", "note")
+	b.Reload()
+	b.Expect(".message", scope)
+	address("?severity=note")
+
+	// Keys, links and Back keep the address and the selection in step.
+	b.Open(sample + "#f-a1")
+	b.Click("#f-b2 .links a")
+	b.Expect(".selected .message", unchecked)
+	b.Press("j")
+	b.Expect(".selected .message", leak)
+	address("#fixed-c3")
+	webtest.Eval[any](b, "history.back(), 0")
+	b.Expect(".selected .message", bounds)
+	b.Press("j")
+	address("#f-b2")
+
+	// A link to a finding that is not there says so, also in a report of none.
+	clean := webtest.Sample()
+	clean.Findings = nil
+	for _, page := range []string{sample, save(t, clean)} {
+		b.Open(page + "#f-unknown")
+		if told := b.Texts("#missing"); len(told) != 1 || !strings.Contains(told[0], "not in this report") {
+			t.Errorf("the page says %q", told)
+		}
+	}
+	b.Open(sample + "#f-c3")
+	b.Expect(".selected .state", "fixed")
+
+	// A long hunk is whole or says where it is not, and a deleted file shows its code.
+	b.Open(save(t, withCauses()))
+	b.Expect("#f-a1 .panels figcaption", "src/ring.c:14", "Caused by gone.h (deleted)", "Also caused by huge.h:50")
+	b.Expect("#f-a1 .panels del", "#define SLOTS 16")
+	b.Expect("#f-a1 .panels .gap", "lines left out")
+	if added := b.Texts("#f-a1 .panels figure:last-child ins"); len(added) != 61 || added[60] != "line 200" {
+		t.Errorf("the hunk shows %q", added)
+	}
+	b.Expect("#f-b2 .body > .panels figcaption", "tool/save.go:8", "Perhaps from include/ring.h:4 (a guess)")
 
 	// A trace, by keys and by links.
 	b.Open(sample)
@@ -104,6 +173,10 @@ func TestInBrowser(t *testing.T) {
 	b.Click("#more")
 	b.Click(last + " summary")
 	b.Expect(last+" mark", "lookup")
+	b.Open(large + "#f-" + webtest.Large(1).Findings[0].Fingerprint)
+	webtest.Eval[any](b, `document.querySelectorAll(".finding")[50].scrollIntoView(), 0`)
+	b.Press("jj")
+	b.Expect(".selected .message", "Possible null pointer dereference: key51.")
 	b.Open(large + "?q=key129.")
 	b.Expect(".message", "Possible null pointer dereference: key129.")
 	b.Open(large + last)

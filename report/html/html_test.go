@@ -29,19 +29,25 @@ func TestWhatThePageSays(t *testing.T) {
 		edit         func(*diffgate.Result)
 		want, absent string
 	}{
-		"line on the forge":       {func(*diffgate.Result) {}, blob + head + `/src/ring.c#L14"`, ""},
-		"fixed line in the base":  {func(*diffgate.Result) {}, blob + base + `/src/ring.c#L16"`, ""},
-		"uncommitted lines":       {func(r *diffgate.Result) { r.Head.Dirty = true }, "uncommitted changes", blob + head},
-		"credentials in a remote": {func(r *diffgate.Result) { r.Repository = "https://me:hunter2@github.com/acme/ring" }, blob, "hunter2"},
-		"no verdict":              {func(r *diffgate.Result) { r.Verdict, r.Findings = "error", nil }, "Could not judge", "Nothing was found"},
-		"below the threshold":     {func(r *diffgate.Result) { r.FailOn = "error" }, "Does not fail the gate", ""},
-		"base named by its id":    {func(r *diffgate.Result) { r.Base.Ref = base }, ">0000ba5e<", ">" + base},
-		"code in a rule's help":   {func(r *diffgate.Result) { r.Rules[0].Help = "Use\nthis:\n\n\tf()" }, "<p>Use\nthis:</p><pre>\tf()</pre>", ""},
-		"no excerpts":             {func(r *diffgate.Result) { r.Excerpts = nil }, "The array has 8 slots", `class="row`},
-		"deleted cause":           {func(r *diffgate.Result) { r.Findings[0].Cause = &diffgate.Cause{Path: "gone.h"} }, "</strong> gone.h<", ""},
-		"repeated fingerprint":    {func(r *diffgate.Result) { r.Findings[1].Fingerprint = "a1" }, `id="f-a1_2"`, ""},
-		"reordering character":    {func(r *diffgate.Result) { r.Excerpts[1].Rows[4].Text = "a\u202eb" }, "U+202E", "\u202e"},
-		"very long line":          {func(r *diffgate.Result) { r.Excerpts[1].Rows[4].Text = strings.Repeat("é", 9999) }, "é<b", strings.Repeat("é", 300)},
+		"line on the forge":         {func(*diffgate.Result) {}, blob + head + `/src/ring.c#L14"`, ""},
+		"fixed line in the base":    {func(*diffgate.Result) {}, blob + base + `/src/ring.c#L16"`, ""},
+		"uncommitted lines":         {func(r *diffgate.Result) { r.Head.Dirty = true }, "uncommitted changes", blob + head},
+		"credentials in a remote":   {func(r *diffgate.Result) { r.Repository = "https://me:hunter2@github.com/acme/ring" }, blob, "hunter2"},
+		"no verdict":                {func(r *diffgate.Result) { r.Verdict, r.Findings = "error", nil }, "Could not judge", "Nothing was found"},
+		"below the threshold":       {func(r *diffgate.Result) { r.FailOn = "error" }, "Does not fail the gate", ""},
+		"a note in the headline":    {func(r *diffgate.Result) { r.Findings[1].Severity = "note" }, "Failed: 1 new finding<", "2 new findings"},
+		"a pass with gaps":          {func(r *diffgate.Result) { r.Verdict = "pass" }, "Passed, but 2 of 6 changed lines were not analysed", ""},
+		"a result without coverage": {func(r *diffgate.Result) { r.Coverage = nil }, "No analyzer reached", "changed line"},
+		"a gap at a finding":        {func(r *diffgate.Result) { r.Coverage.Gaps[0] = diffgate.Gap{Path: "tool/save.go", Line: 8, EndLine: 8} }, "row added unread hit", ""},
+		"a guess":                   {func(r *diffgate.Result) { r.Findings[0].Cause.Proven = false }, "(a guess)", "Caused by"},
+		"triage":                    {func(r *diffgate.Result) { r.Findings[0].Triage = &diffgate.Triage{Status: "accepted"} }, "1 new finding is triaged", "2 new findings"},
+		"base named by its id":      {func(r *diffgate.Result) { r.Base.Ref = base }, ">0000ba5e<", ">" + base},
+		"code in a rule's help":     {func(r *diffgate.Result) { r.Rules[0].Help = "Use\nthis:\n\n\tf()" }, "<p>Use\nthis:</p><pre>\tf()</pre>", ""},
+		"no excerpts":               {func(r *diffgate.Result) { r.Excerpts = nil }, "The array has 8 slots", `class="row`},
+		"deleted cause":             {func(r *diffgate.Result) { r.Findings[0].Cause = &diffgate.Cause{Path: "gone.h"} }, "</strong> gone.h ", ""},
+		"repeated fingerprint":      {func(r *diffgate.Result) { r.Findings[1].Fingerprint = "a1" }, `id="f-a1_2"`, ""},
+		"reordering character":      {func(r *diffgate.Result) { r.Excerpts[1].Rows[4].Text = "a\u202eb" }, "U+202E", "\u202e"},
+		"very long line":            {func(r *diffgate.Result) { r.Excerpts[1].Rows[4].Text = strings.Repeat("é", 9999) }, "é<b", strings.Repeat("é", 300)},
 	} {
 		t.Run(name, func(t *testing.T) {
 			r := webtest.Sample()

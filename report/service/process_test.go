@@ -2,6 +2,7 @@ package service
 
 import (
 	"bufio"
+	"bytes"
 	"context"
 	"encoding/json"
 	"io"
@@ -13,6 +14,7 @@ import (
 
 	"github.com/diffgate/diffgate/diffgate"
 	"github.com/diffgate/diffgate/internal/service"
+	"github.com/diffgate/diffgate/report/service/internal/pgtest"
 )
 
 const (
@@ -24,7 +26,7 @@ func TestMain(m *testing.M) {
 	if os.Getenv(asServer) != "" {
 		os.Exit(Main(context.Background(), os.Args[1:], os.Stdout, os.Stderr))
 	}
-	os.Exit(m.Run())
+	os.Exit(pgtest.Main(m))
 }
 
 // must returns the value of a call that has to succeed.
@@ -45,8 +47,16 @@ func command(t testing.TB, args ...string) string {
 	return stdout.String()
 }
 
+// dataFlag returns the flag that names a folder or a PostgreSQL database.
+func dataFlag(data string) string {
+	if strings.HasPrefix(data, "postgres://") {
+		return "--database=" + data
+	}
+	return "--data=" + data
+}
+
 func newToken(t testing.TB, data string) string {
-	return strings.TrimSuffix(command(t, "token", "create", "--data", data, "--repo", "acme/ring", "--scope", "write"), "\n")
+	return strings.TrimSuffix(command(t, "token", "create", dataFlag(data), "--repo", "acme/ring", "--scope", "write"), "\n")
 }
 
 // A process is the service in a process of its own.
@@ -59,7 +69,7 @@ type process struct {
 func serve(t testing.TB, data, token string, flags ...string) *process {
 	t.Helper()
 	p := &process{token: token, stopping: make(chan struct{})}
-	p.Cmd = exec.Command(os.Args[0], append([]string{"serve", "--data", data, "--listen", "127.0.0.1:0"}, flags...)...)
+	p.Cmd = exec.Command(os.Args[0], append([]string{"serve", dataFlag(data), "--listen", "127.0.0.1:0"}, flags...)...)
 	p.Env = append(os.Environ(), asServer+"=1")
 	log := bufio.NewScanner(must(p.StderrPipe()))
 	must(0, p.Start())
@@ -87,6 +97,20 @@ func (p *process) upload(ctx context.Context, pullRequest int, result *diffgate.
 	return service.Upload(ctx, p.url, p.token, service.Run{Repo: "acme/ring", Branch: "main", PullRequest: pullRequest}, result)
 }
 
+// post uploads a result with no second try. The status is 0 if no whole answer came.
+func (p *process) post(result *diffgate.Result) (status int, id string) {
+	response, err := http.DefaultClient.Do(p.request("POST", ringAPI+"/runs?branch=main", bytes.NewReader(must(json.Marshal(result)))))
+	if err != nil {
+		return 0, ""
+	}
+	defer response.Body.Close()
+	var receipt service.Receipt
+	if json.NewDecoder(response.Body).Decode(&receipt) != nil {
+		return 0, ""
+	}
+	return response.StatusCode, receipt.ID
+}
+
 func (p *process) request(method, path string, body io.Reader) *http.Request {
 	r := must(http.NewRequest(method, p.url+strings.TrimPrefix(path, p.url), body))
 	r.Header.Set("Authorization", "Bearer "+p.token)
@@ -99,21 +123,23 @@ func (p *process) get(path string) (status int, body string) {
 	return response.StatusCode, string(must(io.ReadAll(response.Body)))
 }
 
-// runs returns the number of findings of each stored run, by its id.
-func (p *process) runs() map[string]int {
-	runs := map[string]int{}
+type storedRun struct {
+	ID, Commit           string
+	New, Fixed, Existing int
+}
+
+// runs returns each stored run, by its id.
+func (p *process) runs() map[string]storedRun {
+	runs := map[string]storedRun{}
 	for next := ringAPI + "/runs?limit=1000"; next != ""; {
 		var part struct {
-			Runs []struct {
-				ID                   string
-				New, Fixed, Existing int
-			}
+			Runs []storedRun
 			Next string
 		}
 		_, body := p.get(next)
 		must(0, json.Unmarshal([]byte(body), &part))
 		for _, run := range part.Runs {
-			runs[run.ID] = run.New + run.Fixed + run.Existing
+			runs[run.ID] = run
 		}
 		next = part.Next
 	}

@@ -66,8 +66,8 @@ func expectWhole(t *testing.T, p *process, ids []string) {
 			t.Errorf("the acknowledged run %s: status %d", id, status)
 		}
 	}
-	for id, want := range p.runs() {
-		if got := p.storedFindings(id); got != want {
+	for id, run := range p.runs() {
+		if got, want := p.storedFindings(id), run.New+run.Fixed+run.Existing; got != want {
 			t.Errorf("run %s has %d of its %d findings", id, got, want)
 		}
 	}
@@ -161,6 +161,18 @@ func TestTokensAndSettingsApplyAtOnce(t *testing.T) {
 	}
 }
 
+func TestDeleteCommands(t *testing.T) {
+	data := t.TempDir()
+	p := serve(t, data, newToken(t, data))
+	must(p.upload(t.Context(), 0, webtest.Sample()))
+	command(t, "run", "delete", "--data", data, "--repo", "acme/ring", must(p.upload(t.Context(), 7, webtest.Sample())).ID)
+	afterRun := len(p.runs())
+	command(t, "branch", "delete", "--data", data, "--repo", "acme/ring", "main")
+	if afterBranch := len(p.runs()); afterRun != 1 || afterBranch != 0 {
+		t.Errorf("of 2 runs, %d are left after deleting one and %d after the branch", afterRun, afterBranch)
+	}
+}
+
 func TestMistakesAreNamed(t *testing.T) {
 	t.Chdir(t.TempDir())
 	newToken(t, "diffgate-data")
@@ -179,6 +191,10 @@ func TestMistakesAreNamed(t *testing.T) {
 		"serve --public-url https://example.com/gate":     "no path",
 		"serve --tls-cert none --tls-key none":            "--tls-cert",
 		"serve --listen 8080":                             "--listen",
+		"serve --database data":                           "postgres://",
+		"copy":                                            "--database",
+		"run delete --repo acme/ring 12":                  "has no run",
+		"branch delete --repo acme/none main":             "repo list",
 		"backup good.db":                                  "not overwritten",
 		"restore good.db":                                 "not overwritten",
 		"restore --data new cut.db":                       "cut.db",

@@ -50,7 +50,7 @@ func (r *report) finding(index int) *finding {
 		ID:       r.ids[index],
 		Blocks:   r.blocks(f),
 		Decision: r.decision(index),
-		Open:     f.State == diffgate.StateNew && f.Triage == nil && index < openFindings,
+		Open:     f.State == diffgate.StateNew && index < openFindings,
 		Deferred: index >= eagerFindings,
 		Variants: strings.Join(f.Variants, "\n"),
 		Rule:     r.rules[f.QualifiedRule()],

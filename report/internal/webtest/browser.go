@@ -6,8 +6,8 @@ import (
 	"context"
 	"fmt"
 	"os"
+	"os/exec"
 	"path/filepath"
-	"runtime"
 	"strings"
 	"sync"
 	"testing"
@@ -105,6 +105,12 @@ func (b *Browser) Open(address string) {
 	run(b, chromedp.Steps(chromedp.Navigate("about:blank"), chromedp.Navigate(address)))
 }
 
+// Reload loads the page again, at the address that it has now.
+func (b *Browser) Reload() {
+	b.t.Helper()
+	b.Open(Eval[string](b, "location.href"))
+}
+
 // Click clicks the first element that a selector finds.
 func (b *Browser) Click(selector string) {
 	b.t.Helper()
@@ -180,13 +186,21 @@ func (b *Browser) DisableScripts() {
 	b.check(err)
 }
 
+// tooSmall lists text under 13 pixels, and targets under 44 but for links in a sentence.
+const tooSmall = `[...document.querySelectorAll("body *:not(svg *)")].filter(e => e.checkVisibility()).filter(e => {
+	const style = getComputedStyle(e), size = parseFloat(style.fontSize), box = e.getBoundingClientRect();
+	const hasText = [...e.childNodes].some(node => node.nodeType === Node.TEXT_NODE && node.data.trim());
+	const isTarget = e.matches("a[href], button, select, input, summary") && !(style.display === "inline" && e.closest("p, h3, .facts"));
+	return hasText && size > 0 && size < 13 || isTarget && Math.min(box.width, box.height) < 43.5;
+}).map(e => e.outerHTML)`
+
 // Audit checks the page, light on a desktop and dark on a phone: it must fit
-// the window, and axe-core must find nothing serious. Screenshots of both go
-// to the folder that SCREENSHOTS names, if any.
+// the window, axe-core must find nothing serious, and on the phone nothing may
+// be too small. Screenshots of both go to the folder that SCREENSHOTS names, if any.
 func (b *Browser) Audit(name string) {
 	b.t.Helper()
-	_, here, _, _ := runtime.Caller(0)
-	axe, err := os.ReadFile(filepath.Join(filepath.Dir(here), "../../_tools/node_modules/axe-core/axe.min.js"))
+	root, _ := exec.Command("go", "list", "-m", "-f", "{{.Dir}}").Output() // without it, the file is not found
+	axe, err := os.ReadFile(filepath.Join(strings.TrimSpace(string(root)), "report/_tools/node_modules/axe-core/axe.min.js"))
 	if err != nil {
 		testkit.Missing(b.t, "axe-core")
 	}
@@ -199,6 +213,11 @@ func (b *Browser) Audit(name string) {
 		b.Resize(look.width)
 		if Eval[bool](b, `document.documentElement.scrollWidth > innerWidth`) {
 			b.t.Errorf("%s is wider than a window of %d pixels", name, look.width)
+		}
+		if look.width == Phone {
+			for _, element := range Eval[[]string](b, tooSmall) {
+				b.t.Errorf("%s: too small for a phone: %.120s", name, element)
+			}
 		}
 		for _, violation := range Eval[[]string](b, `axe.run({resultTypes: ["violations"]}).then(({violations}) => violations
 				.filter(v => v.impact === "serious" || v.impact === "critical")

@@ -41,7 +41,7 @@ func Sample() *diffgate.Result {
 		Findings: []diffgate.Finding{{
 			Analyzer: "cppcheck", Rule: "arrayIndexOutOfBounds", Severity: "error", State: "new", Fingerprint: "a1",
 			Path: "src/ring.c", Line: 14, Column: 9, Function: "ring_reset", Message: "Array 'slots[8]' accessed at index 15",
-			Cause: &diffgate.Cause{Path: "include/ring.h", Line: 4, Kind: diffgate.CauseDependency}, Variants: []string{"debug", "release"},
+			Cause: &diffgate.Cause{Path: "include/ring.h", Line: 4, Kind: diffgate.CauseDependency, Proven: true}, Variants: []string{"debug", "release"},
 			Trace: []diffgate.Step{
 				{Path: "include/ring.h", Line: 4, Message: "The array has 8 slots"},
 				{Path: "src/ring.c", Line: 12, Message: "Assignment 'last=15'"},
@@ -50,7 +50,8 @@ func Sample() *diffgate.Result {
 		}, {
 			Analyzer: "go", Rule: "errcheck", Severity: "warning", State: "new", Fingerprint: "b2",
 			Path: "tool/save.go", Line: 8, Column: 2, EndColumn: 14, Message: "The error of os.WriteFile is not checked",
-			Cause: &diffgate.Cause{Path: "tool/save.go", Line: 8, Kind: diffgate.CauseLine},
+			Cause: &diffgate.Cause{Path: "tool/save.go", Line: 8, Kind: diffgate.CauseLine, Proven: true}, Linter: "errcheck",
+			Fixes: []diffgate.Fix{{Message: "Discard the error", Edits: []diffgate.Edit{{Path: "tool/save.go", Line: 8, Column: 2, EndLine: 8, EndColumn: 2, Text: "_ = "}}}},
 		}, {
 			Analyzer: "cppcheck", Rule: "memleak", Severity: "error", State: "fixed", Fingerprint: "c3",
 			Path: "src/ring.c", Line: 16, Message: "Memory leak: scratch", Variants: []string{"debug"},
@@ -64,7 +65,10 @@ func Sample() *diffgate.Result {
 			Message: "syntax error", Command: "cppcheck src/legacy.c", Remedy: "Add it to exclude in .diffgate.yml", Preexisting: true,
 		}},
 		Unanalyzed: []string{"src/ring_win32.c"},
-		Notices:    []string{"This change edits .diffgate.yml."},
+		Coverage: &diffgate.Coverage{Changed: 6, Analyzed: 4, Gaps: []diffgate.Gap{
+			{Path: "src/win.c", Line: 2, EndLine: 3, Reason: "_WIN32 is not defined", Remedy: "Add a variant that defines it"},
+		}},
+		Notices: []string{"This change edits .diffgate.yml."},
 		Rules: []diffgate.Rule{{
 			Analyzer: "go", ID: "errcheck", Summary: "A returned error is ignored.", URL: "https://example.com/errcheck",
 			Help:     "A failure then goes unnoticed.\n\nHandle it, or assign it to the blank identifier.",
@@ -86,7 +90,11 @@ func Sample() *diffgate.Result {
  	r->slots[last] = 0;
  	r->head = r->tail = 0;
 +	free(scratch);
- }`), excerpt("tool/save.go", 6, `
+ }`), excerpt("src/win.c", 1, `
+ #ifdef _WIN32
++	Sleep(1);
++	return 0;
+ #endif`), excerpt("tool/save.go", 6, `
  // save writes the state.
 -func save(data []byte) error {
 -	return os.WriteFile("state", data, 0o600)
@@ -152,6 +160,7 @@ func WithMarkup() *diffgate.Result {
 		Analyzers: []string{m}, Variants: []string{m}, Unanalyzed: []string{m}, Notices: []string{m},
 		Problems: []diffgate.Problem{{Analyzer: m, Variant: m, Side: m, Units: []string{m}, Path: m, Message: m, Command: m, Remedy: m, Blocking: true}},
 		Rules:    []diffgate.Rule{{Analyzer: m, ID: m, Summary: m, Help: m, URL: script, Tags: []string{m}, Bad: m, Good: m, Language: "c"}},
+		Coverage: &diffgate.Coverage{Changed: 2, Gaps: []diffgate.Gap{{Path: m + ".c", Line: 1, EndLine: 2, Reason: m, Remedy: m}}},
 		Excerpts: []diffgate.Excerpt{{Path: m + ".c", Rows: []diffgate.Row{{New: 1, Text: m}, {New: 2, Text: m}}}},
 	}
 	for i := range 101 {
@@ -159,6 +168,8 @@ func WithMarkup() *diffgate.Result {
 			Analyzer: m, Rule: m, Severity: "error", State: "new", Fingerprint: fmt.Sprint(i, m), Path: m + ".c", Line: 1, Column: 3,
 			Message: m, Function: m, Variants: []string{m}, Also: []string{m}, Trace: []diffgate.Step{{Path: m + ".c", Line: 2, Message: m}},
 			Cause: &diffgate.Cause{Path: m + ".c", Line: 2}, Previous: &diffgate.Previous{Path: m, Fingerprint: m},
+			Linter: m, Triage: &diffgate.Triage{Status: m, Reason: m, By: m},
+			Fixes: []diffgate.Fix{{Message: m, Edits: []diffgate.Edit{{Path: m + ".c", Line: 1, Column: 1, EndLine: 1, EndColumn: 2, Text: m}}}},
 		})
 	}
 	return r

@@ -24,8 +24,9 @@ func forbidOthers(node any) {
 	}
 }
 
-func TestAPIIsAsDescribed(t *testing.T) {
-	f := newFixture(t)
+func TestAPIIsAsDescribed(t *testing.T) { onBoth(t, testAPIIsAsDescribed) }
+
+func testAPIIsAsDescribed(t *testing.T, f *fixture) {
 	var description map[string]any
 	must(0, yaml.Unmarshal([]byte(f.do("GET /api/v1/openapi.yaml", "", "").body), &description))
 	forbidOthers(description)
@@ -46,7 +47,15 @@ func TestAPIIsAsDescribed(t *testing.T) {
 			continue
 		}
 		described[route.pattern] = false
-		a := f.do(request, f.write, encode(webtest.Sample()))
+		var a answer
+		switch {
+		case strings.HasPrefix(request, "DELETE"): // tested with what it deletes
+			continue
+		case route.access == triager:
+			a = f.do(request+"?fingerprint=c3", f.token(store.Triage, ""), accept)
+		default:
+			a = f.do(request, f.write, encode(webtest.Sample()))
+		}
 		if a.Header.Get("Content-Type") != jsonType {
 			continue
 		}
@@ -64,14 +73,16 @@ func TestAPIIsAsDescribed(t *testing.T) {
 	}
 }
 
-func TestListsComeInParts(t *testing.T) {
-	f := newFixture(t)
+func TestListsComeInParts(t *testing.T) { onBoth(t, testListsComeInParts) }
+
+func testListsComeInParts(t *testing.T, f *fixture) {
 	run := f.seed()
 	f.upload("next", 0, webtest.Sample())
 	f.upload("next", 8, webtest.Sample())
 	for path, length := range map[string]int{
 		"/runs?": 7, "/runs?branch=main": 3, "/runs?pull_request=7": 2, "/branches?": 2, "/backlog?": 3, "/findings?": 2,
 		"/findings?severity=note": 1, "/findings?q=WRITEFILE": 1, "/findings?path=%25": 0, "/rules?": 2, "/files?": 2,
+		"/findings?file=ring.c": 0, "/findings?file=src/ring.c": 1, "/findings?path=./src": 1, "/findings?triage=accepted": 1, "/triage?": 1, "/triage/log?": 1,
 		"/pulls?": 2, "/pulls/7/findings?": 2, "/runs/" + run + "/findings?": 2, "/runs/" + run + "/findings?rule=cppcheck/memleak": 1,
 	} {
 		list := func(address string) (items []any) {
@@ -100,7 +111,10 @@ func TestListsComeInParts(t *testing.T) {
 }
 
 func TestRunWithoutVerdictResolvesNothing(t *testing.T) {
-	f := newFixture(t)
+	onBoth(t, testRunWithoutVerdictResolvesNothing)
+}
+
+func testRunWithoutVerdictResolvesNothing(t *testing.T, f *fixture) {
 	f.upload("topic", 7, webtest.Sample())
 	broken := webtest.Sample()
 	broken.Verdict, broken.Findings = "error", nil
@@ -108,6 +122,20 @@ func TestRunWithoutVerdictResolvesNothing(t *testing.T) {
 	raised := get[struct{ Findings []store.Raised }](f, ringAPI+"/pulls/7/findings").Findings
 	if len(raised) != 2 || !raised[0].Open || !raised[1].Open {
 		t.Errorf("got %+v", raised)
+	}
+}
+
+func TestDeleting(t *testing.T) {
+	f := newFixture(t)
+	run, token := f.seed(), f.token(store.Delete, "")
+	for _, step := range []struct {
+		path         string
+		status, runs int
+	}{{"/runs/" + run, 204, 4}, {"/runs/" + run, 404, 4}, {"/branches", 400, 4}, {"/branches?branch=main", 204, 2}} {
+		a := f.do("DELETE "+ringAPI+step.path, token, "")
+		if runs := get[runList](f, ringAPI+"/runs").Runs; a.StatusCode != step.status || len(runs) != step.runs {
+			t.Errorf("%s: %s, and %d runs are left", step.path, a.Status, len(runs))
+		}
 	}
 }
 

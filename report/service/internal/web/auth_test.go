@@ -12,36 +12,58 @@ import (
 
 func TestWhoMayUseEachAddress(t *testing.T) {
 	f := newFixture(t)
-	requests, body := addresses(f.seed()), encode(webtest.Sample())
+	// No such run exists, so nothing is changed, and whoever is let in gets a 400 or a 404.
+	requests, tokens := addresses("none"), map[store.Scope]string{store.Read: f.read, store.Write: f.write}
+	for _, scope := range []store.Scope{store.Cache, store.Triage, store.Delete} {
+		tokens[scope] = f.token(scope, "")
+	}
 	for _, visibility := range []store.Visibility{store.Private, store.BadgeOnly, store.Public} {
 		must(0, f.options.Store.SetRepo(t.Context(), "acme/ring", visibility, ""))
 		for request := range requests {
-			upload := strings.HasPrefix(request, "POST")
 			if !strings.Contains(request, "acme/ring") {
 				if a := f.do(request, "", ""); visibility != store.Public && strings.Contains(a.body, "acme") {
 					t.Errorf("%s names a %s repository", request, visibility)
 				}
 				continue
 			}
-			open := !upload && (visibility == store.Public || visibility == store.BadgeOnly && strings.HasSuffix(request, ".svg"))
-			for who, c := range map[string]struct {
-				token string
-				want  bool
-			}{"nobody": {"", open}, "stranger": {"dgt_made_up", false}, "other": {f.other, open}, "reader": {f.read, !upload}, "writer": {f.write, true}} {
-				if c.want && !open && visibility != store.Private {
-					continue // seen once is enough
-				}
-				a := f.do(request, c.token, body)
-				if allowed := a.StatusCode < 300 || a.StatusCode == http.StatusTemporaryRedirect; allowed != c.want {
+			expect := func(who string, want bool, token string, headers ...string) {
+				a := f.do(request, token, "", headers...)
+				refused := a.StatusCode == http.StatusUnauthorized || a.StatusCode == http.StatusForbidden || strings.HasPrefix(a.Header.Get("Location"), "/signin")
+				if refused == want || a.StatusCode >= 500 {
 					t.Errorf("%s, %s, %s: %s", visibility, who, request, a.Status)
 				}
+			}
+			needed := scopeFor(request)
+			open := needed == store.Read && (visibility == store.Public || visibility == store.BadgeOnly && strings.HasSuffix(request, ".svg"))
+			expect("nobody", open, "")
+			expect("a proxy's user", open, "", "Authorization: Basic dmlzaXRvcjp3b3Jk")
+			expect("a stranger", false, "dgt_made_up")
+			expect("another repository", open, f.other)
+			for scope, token := range tokens {
+				expect(string(scope), needed == store.Read || needed == scope, token)
 			}
 		}
 	}
 }
 
-func TestRepositoriesAreApart(t *testing.T) {
-	f := newFixture(t)
+// scopeFor says what a request should need, apart from the table of routes.
+func scopeFor(request string) store.Scope {
+	switch method, _, _ := strings.Cut(request, " "); {
+	case method != "GET" && strings.Contains(request, "/triage"):
+		return store.Triage
+	case method == "DELETE" || strings.HasSuffix(request, "/delete"):
+		return store.Delete
+	case method == "PUT":
+		return store.Cache
+	case method == "POST":
+		return store.Write
+	}
+	return store.Read
+}
+
+func TestRepositoriesAreApart(t *testing.T) { onBoth(t, testRepositoriesAreApart) }
+
+func testRepositoriesAreApart(t *testing.T, f *fixture) {
 	run := f.upload("main", 0, webtest.Sample()).ID
 	if a := f.do("GET /api/v1/repos/acme/other/runs/"+run+"/result", f.other, ""); a.StatusCode != http.StatusNotFound {
 		t.Errorf("a run under another repository's name: %s", a.Status)

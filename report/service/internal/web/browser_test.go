@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/diffgate/diffgate/report/internal/webtest"
+	"github.com/diffgate/diffgate/report/service/internal/store"
 )
 
 func TestPagesInBrowser(t *testing.T) {
@@ -23,6 +24,9 @@ func TestPagesInBrowser(t *testing.T) {
 	if errors := b.TakeErrors(); !strings.Contains(errors, "403") || strings.Contains(errors, "\n") {
 		t.Errorf("the console should have only the refusal: %s", errors)
 	}
+	b.Type("[name=token]", f.other)
+	b.Follow(".primary")
+	b.Expect("[role=alert]", "You are signed in for acme/other, and this page needs a token of acme/ring.")
 	b.Audit("signin")
 	b.Type("[name=token]", f.read)
 	b.Follow(".primary")
@@ -39,10 +43,10 @@ func TestPagesInBrowser(t *testing.T) {
 	b.Audit("life")
 
 	b.Follow(".brand")
-	b.Expect("td:first-child", "acme/ring")
+	b.Expect("td:first-child", "acme/other", "acme/ring")
 	b.Audit("repos")
 
-	b.Follow("td a")
+	b.Follow("tr:last-child td a")
 	b.Expect("h1", "2 open findings on main")
 	b.Expect(".legend li", "error 0", "warning 1", "note 1", "cppcheck/memleak 0", "cppcheck/variableScope 1", "go/errcheck 1")
 	// What is drawn at each commit, from the bottom up.
@@ -60,16 +64,51 @@ func TestPagesInBrowser(t *testing.T) {
 	b.Expect(".empty", "No open finding matches.")
 
 	b.Follow(".tabs a:nth-child(3)")
-	b.Expect("td:first-child", "00000005", "00000004", "00000003", "00000002", "00000001")
+	b.Expect("td:first-child a", "00000005", "00000004", "00000003", "00000002", "00000001")
 	b.Audit("runs")
 	b.Follow(".tabs a:nth-child(2)")
 	b.Audit("pulls")
+	leg := webtest.Sample()
+	leg.Head.Commit, leg.Verdict, leg.Findings, leg.Variants = webtest.Commit(5), "pass", nil, []string{"windows"}
+	f.upload("topic", 7, leg)
 	b.Follow("td a")
+	b.Expect("h1", "Pull request #7: failed")
+	b.Expect(".caveat", "2 of 2 legs did not analyse every changed line")
+	b.Expect("#legs .severity", "passed", "failed")
 	b.Expect(".entries .state", "open", "gone")
 	b.Audit("pull")
 	b.Follow(".entries a")
 	b.Press("nn")
 	b.Expect(".step:focus p", "Assignment 'last=15'")
+
+	// Triage: a reader is led to sign in, decides, and undoes it.
+	b.Follow(".finding .links a")
+	b.Expect("h1", "Triage 1 finding")
+	b.Follow(".notice a")
+	b.Type("[name=token]", f.token(store.Triage, "Bo"))
+	b.Follow(".primary")
+	b.Type("[name=reason]", webtest.Markup)
+	b.Follow("[value=false-positive]")
+	b.Expect(".reason .tag", "false positive")
+	b.Audit("decide")
+	b.Follow(".entries a")
+	b.Expect(".decision strong", "Triaged as false positive")
+	b.Open(f.URL + ringPage + "/triage")
+	b.Expect(".reason .tag", "false positive", "accepted")
+	b.Audit("decisions")
+	b.Follow(".entries button")
+	b.Follow(".aside")
+	b.Expect(".reason .tag", "undone", "false positive", "accepted")
+	b.Open(f.URL + ringPage + "?triage=none")
+	b.Follow("#open .aside")
+	b.Expect(".entries div > a", unchecked)
+
+	// Deleting asks first.
+	b.Open(f.URL + ringPage + "/runs/" + run + "/delete")
+	b.Type("[name=token]", f.token(store.Delete, ""))
+	b.Follow(".primary")
+	b.Follow(".danger")
+	b.Expect("td:first-child a", "00000005", "00000005", "00000004", "00000003", "00000001")
 
 	// Markup stays text on every page.
 	result := webtest.WithMarkup()
@@ -83,7 +122,7 @@ func TestPagesInBrowser(t *testing.T) {
 			t.Errorf("%s does not show the markup as text", webtest.Eval[string](b, "location.href"))
 		}
 	}
-	for _, address := range []string{"/", ringPage, ringPage + "/runs", ringPage + "/pulls", ringPage + "/pulls/8", strings.TrimPrefix(report, f.URL)} {
+	for _, address := range []string{"/", ringPage, ringPage + "/runs", ringPage + "/pulls", ringPage + "/pulls/8", ringPage + "/triage/log", strings.TrimPrefix(report, f.URL)} {
 		b.Open(f.URL + address)
 		check()
 	}

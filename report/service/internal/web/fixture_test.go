@@ -7,6 +7,7 @@ import (
 	"log/slog"
 	"net/http"
 	"net/http/httptest"
+	"os"
 	"strings"
 	"testing"
 	"time"
@@ -14,12 +15,14 @@ import (
 	"github.com/diffgate/diffgate/diffgate"
 	"github.com/diffgate/diffgate/internal/service"
 	"github.com/diffgate/diffgate/report/internal/webtest"
+	"github.com/diffgate/diffgate/report/service/internal/pgtest"
 	"github.com/diffgate/diffgate/report/service/internal/store"
 )
 
 const (
 	ringAPI  = "/api/v1/repos/acme/ring"
 	ringPage = "/repos/acme/ring"
+	accept   = `{"status": "accepted", "reason": "It is meant"}`
 )
 
 // must returns the value of a call that has to succeed.
@@ -38,10 +41,30 @@ type fixture struct {
 	write, read, other string // tokens
 }
 
+func TestMain(m *testing.M) { os.Exit(pgtest.Main(m)) }
+
+// onBoth runs a test on each database.
+func onBoth(t *testing.T, test func(*testing.T, *fixture)) {
+	pgtest.Both(t, func(t *testing.T, address string) {
+		if address == "" {
+			test(t, newFixture(t))
+		} else {
+			test(t, serveStore(t, must(store.Connect(t.Context(), address))))
+		}
+	})
+}
+
 func newFixture(t *testing.T, edits ...func(*Options)) *fixture {
-	db := must(store.Create(t.TempDir()))
+	return serveStore(t, must(store.Create(t.TempDir())), edits...)
+}
+
+func (f *fixture) token(scope store.Scope, note string) string {
+	return must(f.options.Store.CreateToken(f.t.Context(), "acme/ring", scope, note))
+}
+
+func serveStore(t *testing.T, db *store.Store, edits ...func(*Options)) *fixture {
 	f := &fixture{
-		t: t, options: Options{Store: db, Log: slog.New(slog.DiscardHandler), SpoolDir: t.TempDir(), MaxUpload: 1 << 20},
+		t: t, options: Options{Store: db, Log: slog.New(slog.DiscardHandler), SpoolDir: t.TempDir(), MaxUpload: 1 << 20, CacheSize: 1 << 20},
 		write: must(db.CreateToken(t.Context(), "acme/ring", store.Write, "")),
 		read:  must(db.CreateToken(t.Context(), "acme/ring", store.Read, "")),
 		other: must(db.CreateToken(t.Context(), "acme/other", store.Write, "")),
@@ -130,12 +153,14 @@ func (f *fixture) seed() string {
 	f.upload("main", 0, at(3, unchecked, fixed, scope))
 	f.upload("topic", 7, at(4, bounds, unchecked))
 	f.upload("topic", 7, at(5, bounds))
+	f.do("POST "+ringAPI+"/runs/"+second.ID+"/triage?fingerprint=d4", f.token(store.Triage, "Ada"), accept)
 	return second.ID
 }
 
 // addresses returns a request for each route, about what seed stored.
 func addresses(run string) map[string]route {
-	values := strings.NewReplacer("{owner}", "acme", "{name}", "ring", "{run}", run, "{number}", "7", "{fingerprint}", "c3", "{$}", "")
+	values := strings.NewReplacer("{owner}", "acme", "{name}", "ring", "{run}", run, "{number}", "7", "{fingerprint}", "c3", "{$}", "",
+		"{decision}", "99", "{kind}", "ac", "{hash}", strings.Repeat("a", 64))
 	requests := map[string]route{}
 	for _, route := range new(server).routes() {
 		if route.pattern != "/" {

@@ -90,6 +90,15 @@ paths:
                 properties:
                   branches: {type: array, items: {$ref: "#/components/schemas/Branch"}}
                   next: {$ref: "#/components/schemas/Next"}
+    delete:
+      operationId: deleteBranch
+      summary: Delete a branch and its runs, which takes a token with delete scope
+      security: [{token: []}]
+      parameters:
+        - {name: branch, in: query, required: true, schema: {type: string}}
+      responses:
+        default: {$ref: "#/components/responses/Error"}
+        "204": {description: It is gone.}
 
   /api/v1/repos/{owner}/{name}/backlog:
     parameters:
@@ -127,6 +136,8 @@ paths:
         - $ref: "#/components/parameters/severity"
         - $ref: "#/components/parameters/rule"
         - $ref: "#/components/parameters/path"
+        - $ref: "#/components/parameters/file"
+        - $ref: "#/components/parameters/triage"
         - $ref: "#/components/parameters/q"
         - $ref: "#/components/parameters/limit"
       responses:
@@ -259,6 +270,12 @@ paths:
       parameters:
         - $ref: "#/components/parameters/runBranch"
         - $ref: "#/components/parameters/pullRequest"
+        - {name: name, in: query, description: Of the job; it tells the legs of a matrix apart., schema: {type: string}}
+        - {name: commit, in: query, description: The commit that was pushed if the result's head is its test merge., schema: {type: string}}
+        - {name: ancestors, in: query, description: "Up to 50 of its first parents, the nearest first, between commas.", schema: {type: string}}
+        - {name: pushed_at, in: query, description: When the commit became the tip., schema: {type: string, format: date-time}}
+        - {name: job, in: query, description: A number that rises with each push and stays when a job is run again., schema: {type: integer, minimum: 1}}
+        - {name: attempt, in: query, description: Of that job., schema: {type: integer, minimum: 1}}
       security: [{token: []}]
       requestBody:
         required: true
@@ -295,6 +312,13 @@ paths:
         "200":
           description: Its counts.
           content: {application/json: {schema: {$ref: "#/components/schemas/Run"}}}
+    delete:
+      operationId: deleteRun
+      summary: Delete a run, which takes a token with delete scope
+      security: [{token: []}]
+      responses:
+        default: {$ref: "#/components/responses/Error"}
+        "204": {description: It is gone.}
 
   /api/v1/repos/{owner}/{name}/runs/{run}/result:
     parameters:
@@ -323,6 +347,8 @@ paths:
         - $ref: "#/components/parameters/severity"
         - $ref: "#/components/parameters/rule"
         - $ref: "#/components/parameters/path"
+        - $ref: "#/components/parameters/file"
+        - $ref: "#/components/parameters/triage"
         - $ref: "#/components/parameters/q"
         - $ref: "#/components/parameters/limit"
         - $ref: "#/components/parameters/cursor"
@@ -356,6 +382,108 @@ paths:
           description: The finding and its events.
           content: {application/json: {schema: {$ref: "#/components/schemas/Life"}}}
 
+  /api/v1/repos/{owner}/{name}/runs/{run}/triage:
+    parameters:
+      - $ref: "#/components/parameters/owner"
+      - $ref: "#/components/parameters/name"
+      - $ref: "#/components/parameters/run"
+    post:
+      operationId: triage
+      summary: Triage the run's open findings that pass a filter, which takes a token with triage scope
+      description: At least one filter is needed. Up to 10,000 findings may pass it.
+      security: [{token: []}]
+      parameters:
+        - {name: fingerprint, in: query, description: One finding., schema: {type: string}}
+        - $ref: "#/components/parameters/state"
+        - $ref: "#/components/parameters/severity"
+        - $ref: "#/components/parameters/rule"
+        - $ref: "#/components/parameters/path"
+        - $ref: "#/components/parameters/file"
+        - $ref: "#/components/parameters/triage"
+        - $ref: "#/components/parameters/q"
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              required: [status, reason]
+              properties:
+                status: {$ref: "#/components/schemas/Status"}
+                reason: {type: string, minLength: 1, maxLength: 1000}
+      responses:
+        default: {$ref: "#/components/responses/Error"}
+        "200":
+          description: The decisions, which take the place of earlier ones about the same findings.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [decisions]
+                properties:
+                  decisions: {type: array, items: {$ref: "#/components/schemas/Decision"}}
+
+  /api/v1/repos/{owner}/{name}/triage:
+    parameters:
+      - $ref: "#/components/parameters/owner"
+      - $ref: "#/components/parameters/name"
+    get:
+      operationId: listDecisions
+      summary: The decisions that stand, the last made first
+      parameters:
+        - $ref: "#/components/parameters/limit"
+        - $ref: "#/components/parameters/cursor"
+      responses:
+        default: {$ref: "#/components/responses/Error"}
+        "200":
+          description: A part of the list.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [decisions]
+                properties:
+                  decisions: {type: array, items: {$ref: "#/components/schemas/Decision"}}
+                  next: {$ref: "#/components/schemas/Next"}
+
+  /api/v1/repos/{owner}/{name}/triage/log:
+    parameters:
+      - $ref: "#/components/parameters/owner"
+      - $ref: "#/components/parameters/name"
+    get:
+      operationId: listTriageLog
+      summary: Every decision and undoing, the latest first
+      parameters:
+        - $ref: "#/components/parameters/limit"
+        - $ref: "#/components/parameters/cursor"
+      responses:
+        default: {$ref: "#/components/responses/Error"}
+        "200":
+          description: A part of the list.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [log]
+                properties:
+                  log: {type: array, items: {$ref: "#/components/schemas/LogEntry"}}
+                  next: {$ref: "#/components/schemas/Next"}
+
+  /api/v1/repos/{owner}/{name}/triage/{decision}:
+    parameters:
+      - $ref: "#/components/parameters/owner"
+      - $ref: "#/components/parameters/name"
+      - {name: decision, in: path, required: true, schema: {type: integer}}
+    delete:
+      operationId: undoTriage
+      summary: Undo a decision, which takes a token with triage scope
+      security: [{token: []}]
+      parameters:
+        - {name: reason, in: query, description: For the log., schema: {type: string, maxLength: 1000}}
+      responses:
+        default: {$ref: "#/components/responses/Error"}
+        "204": {description: It is gone.}
+
 components:
   securitySchemes:
     token: {type: http, scheme: bearer, description: From `diffgate-server token create`.}
@@ -375,7 +503,9 @@ components:
     lifeState: {name: state, in: query, description: Chooses the base's finding where the head has one with the same fingerprint., schema: {const: fixed}}
     severity: {name: severity, in: query, schema: {$ref: "#/components/schemas/Severity"}}
     rule: {name: rule, in: query, description: As analyzer/rule., schema: {type: string}}
-    path: {name: path, in: query, description: A part of the path., schema: {type: string}}
+    path: {name: path, in: query, description: A part of the path; its start if it begins with ./, schema: {type: string}}
+    file: {name: file, in: query, description: The whole path., schema: {type: string}}
+    triage: {name: triage, in: query, schema: {enum: [none, any, false-positive, accepted]}}
     q: {name: q, in: query, description: "A part of the message, rule or path.", schema: {type: string}}
 
   responses:
@@ -392,6 +522,7 @@ components:
     Next: {type: string, format: uri, description: The address of the list's next part.}
     Severity: {enum: [error, warning, note]}
     Verdict: {enum: [pass, fail, error]}
+    Status: {enum: [false-positive, accepted]}
     Result:
       type: object
       description: What `diffgate check --json` writes.
@@ -421,12 +552,23 @@ components:
         url: {type: string, format: uri, description: The report's stable address. Left out where the run is a part of something else.}
         branch: {type: string, description: HEAD if the upload named none.}
         pull_request: {type: integer}
-        commit: {type: string}
+        commit: {type: string, description: The one that was pushed.}
         base_commit: {type: string}
+        test_merge: {type: string, description: The commit that was analysed in its place.}
+        dirty: {type: boolean, description: Whether uncommitted changes were analysed too.}
+        dropped: {type: boolean, description: Whether a rebase or a force push replaced the commit.}
+        name: {type: string, description: Of its job.}
+        variants: {type: array, items: {type: string}}
+        triaged: {type: integer, description: New findings that the verdict passes over.}
+        coverage:
+          type: object
+          description: Changed lines of code. Absent if there are none or the result does not say.
+          required: [changed, analyzed]
+          properties: {changed: {type: integer}, analyzed: {type: integer}}
         committed_at: {type: string, format: date-time}
         uploaded_at: {type: string, format: date-time}
         verdict: {$ref: "#/components/schemas/Verdict"}
-        complete: {type: boolean, description: Whether all units were analysed or only the affected ones.}
+        complete: {type: boolean, description: Whether its open findings are all that the commit has.}
         new: {type: integer}
         fixed: {type: integer}
         existing: {type: integer}
@@ -449,11 +591,13 @@ components:
         open: {type: integer}
     PullRequest:
       type: object
-      required: [number, runs, latest]
+      required: [number, runs, verdict, latest, legs]
       properties:
         number: {type: integer}
         runs: {type: integer}
-        latest: {$ref: "#/components/schemas/Run"}
+        verdict: {$ref: "#/components/schemas/Verdict", description: The worst of the legs.}
+        latest: {$ref: "#/components/schemas/Run", description: The last leg with that verdict.}
+        legs: {type: array, description: The runs of its latest head that no later one replaces., items: {$ref: "#/components/schemas/Run"}}
     Finding:
       type: object
       required: [fingerprint, state, severity, rule, path, line, message]
@@ -462,6 +606,52 @@ components:
         state: {enum: [new, existing, fixed]}
         severity: {$ref: "#/components/schemas/Severity"}
         rule: {type: string, description: As analyzer/rule.}
+        path: {type: string}
+        line: {type: integer}
+        message: {type: string}
+        triage:
+          type: object
+          required: [id, status, reason, by, time]
+          properties:
+            id: {type: integer, description: Of the decision.}
+            status: {$ref: "#/components/schemas/Status"}
+            reason: {type: string}
+            by: {type: string}
+            time: {type: string, format: date-time}
+    Decision:
+      type: object
+      required: [id, status, reason, by, time, finding]
+      properties:
+        id: {type: integer}
+        status: {$ref: "#/components/schemas/Status"}
+        reason: {type: string}
+        by: {type: string, description: The token's note and id.}
+        time: {type: string, format: date-time}
+        code: {type: string, description: The finding's line when the decision was made.}
+        finding:
+          type: object
+          description: The finding as it was last seen, with the lines by which it is recognised.
+          required: [fingerprint, rule, path, line, message]
+          properties:
+            fingerprint: {type: string}
+            rule: {type: string}
+            path: {type: string}
+            line: {type: integer}
+            function: {type: string}
+            message: {type: string}
+            code: {type: string}
+            above: {type: array, items: {type: string}}
+            below: {type: array, items: {type: string}}
+    LogEntry:
+      type: object
+      required: [decision, status, reason, by, time, rule, path, line, message]
+      properties:
+        decision: {type: integer}
+        status: {enum: [false-positive, accepted, undone]}
+        reason: {type: string}
+        by: {type: string}
+        time: {type: string, format: date-time}
+        rule: {type: string}
         path: {type: string}
         line: {type: integer}
         message: {type: string}
@@ -485,9 +675,10 @@ components:
             required: [kind, run]
             properties:
               kind:
-                enum: [introduced, first_seen, moved, fixed, gone, last_seen]
+                enum: [introduced, first_seen, moved, edited, fixed, suppressed, dropped, gone, last_seen]
                 description: With first_seen and gone no stored run saw the change itself. A life that ends in last_seen is open.
               run: {$ref: "#/components/schemas/Run"}
               finding: {$ref: "#/components/schemas/Finding"}
               old_path: {type: string}
               old_line: {type: integer}
+              since: {type: string, description: The run compared several commits; the event lies after this one.}

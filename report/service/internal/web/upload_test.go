@@ -34,8 +34,9 @@ func pack(text string) string {
 	return packed.String()
 }
 
-func TestEqualUploadsAreStoredOnce(t *testing.T) {
-	f := newFixture(t)
+func TestEqualUploadsAreStoredOnce(t *testing.T) { onBoth(t, testEqualUploadsAreStoredOnce) }
+
+func testEqualUploadsAreStoredOnce(t *testing.T, f *fixture) {
 	first := f.upload("", 0, webtest.Sample())
 	if again := f.upload("", 0, webtest.Sample()); !first.Created || again.Created || again.URL != first.URL {
 		t.Errorf("the receipts are %+v and %+v", first, again)
@@ -57,8 +58,9 @@ func TestEqualUploadsAreStoredOnce(t *testing.T) {
 	}
 }
 
-func TestMinimalResult(t *testing.T) {
-	f := newFixture(t)
+func TestMinimalResult(t *testing.T) { onBoth(t, testMinimalResult) }
+
+func testMinimalResult(t *testing.T, f *fixture) {
 	var run linkedRun
 	must(0, json.Unmarshal([]byte(f.do(postRun, f.write, minimal).body), &run))
 	for address, want := range map[string]string{run.URL: "a.c", ringPage: "backlog of HEAD is not known", ringPage + "/badge.svg": "unknown", "/": "no complete run"} {
