@@ -20,6 +20,7 @@ import (
 var All = []*Descriptor{
 	goAnalyzer,
 	cAnalyzer,
+	clangFormatAnalyzer,
 	cppcheckAnalyzer,
 	compilerAnalyzer,
 	clangTidyAnalyzer,

@@ -38,8 +38,9 @@ func (p *pairing) problems(policy *model.Policy, gaps []model.Gap) (problems []m
 		case side == model.SideBase && (report.Head == nil || failure.Kind == model.FailureSkipped):
 			continue
 		case failure.Kind == model.FailureSkipped:
-			if report.Affected && !p.isHeldByAnother(report) {
-				unanalyzed = append(unanalyzed, cmp.Or(failure.Path, report.Unit))
+			name := cmp.Or(report.Source, failure.Path, report.Unit)
+			if sets.Has(p.Sources, name) && !p.isHeldByAnother(report) {
+				unanalyzed = append(unanalyzed, name)
 			}
 			continue
 		}

@@ -104,7 +104,7 @@ func (v *survey) covering(name string) []*task {
 // looksLikeCode tells the code among the files that some unit holds from the
 // documents and data that a tool may be given too.
 func looksLikeCode(name string) bool {
-	return source.LanguageOf(name) != source.Script || slices.Contains([]string{"", ".sh", ".bash", ".ksh", ".zsh", ".bats", ".mk"}, path.Ext(name))
+	return source.LanguageOf(name) != source.Script || slices.Contains([]string{".sh", ".bash", ".ksh", ".zsh", ".bats"}, path.Ext(name))
 }
 
 // isPlainlyGenerated reports whether Go's own marker is on both sides of a file.
