@@ -98,7 +98,7 @@ func New(options Options, extra ...*analysis.Analyzer) *diffgate.Analyzer {
 	})
 	public.IsConfig = func(name string) bool { return isConfig(name) || name == options.Golangci.path() }
 	if options.GolangciCommand != "" {
-		delegateTo(options.GolangciCommand, public)
+		delegateTo(&options, public)
 	}
 	return public
 }

@@ -19,21 +19,21 @@ import (
 // delegateTo has the real golangci-lint run the linters that the gate lacks,
 // and adds their findings to the outcomes of the same units. A unit's key covers
 // all that it imports, so the gate's cache serves for these findings too.
-func delegateTo(command string, public *diffgate.Analyzer) {
+func delegateTo(options *Options, public *diffgate.Analyzer) {
 	ownTool, ownAnalyze := public.Tool, public.Analyze
 	public.Tool = func(ctx context.Context, pass *diffgate.Pass) (string, error) {
 		id, err := ownTool(ctx, pass)
 		if err != nil {
 			return "", err
 		}
-		output, err := tool.Command{Args: []string{programPath(pass, command), "--version"}, Timeout: pass.Timeout}.Run(ctx)
+		output, err := tool.Command{Args: []string{programPath(pass, options.GolangciCommand), "--version"}, Timeout: pass.Timeout}.Run(ctx)
 		if err != nil {
 			return "", &diffgate.Failure{Kind: diffgate.FailureMissingTool, Message: err.Error(), Remedy: "install it, or remove go.golangci-command"}
 		}
 		return id + "; " + strings.TrimSpace(string(output.Stdout)), nil
 	}
 	public.Analyze = func(ctx context.Context, pass *diffgate.Pass, units []*diffgate.Unit) error {
-		outcomes := runDelegated(ctx, pass, command, units)
+		outcomes := runDelegated(ctx, pass, options, units)
 		joining := *pass
 		model.ServicesOf(&joining).Report = func(unit *diffgate.Unit, outcome diffgate.Outcome) {
 			if more, ok := outcomes[unit]; ok && outcome.Failure == nil {
@@ -54,7 +54,7 @@ func programPath(pass *diffgate.Pass, command string) string {
 }
 
 // runDelegated runs the program once for each module. Other systems' units are left out.
-func runDelegated(ctx context.Context, pass *diffgate.Pass, command string, units []*diffgate.Unit) map[*diffgate.Unit]diffgate.Outcome {
+func runDelegated(ctx context.Context, pass *diffgate.Pass, options *Options, units []*diffgate.Unit) map[*diffgate.Unit]diffgate.Outcome {
 	byModule := map[*rules.Config][]*diffgate.Unit{}
 	for _, unit := range units {
 		if config := unit.Data.(*unitData).config; len(config.Lacking) > 0 && !unit.Speculative {
@@ -63,7 +63,7 @@ func runDelegated(ctx context.Context, pass *diffgate.Pass, command string, unit
 	}
 	outcomes := map[*diffgate.Unit]diffgate.Outcome{}
 	for config, units := range byModule {
-		findings, err := runGolangci(ctx, pass, command, config, units)
+		findings, err := runGolangci(ctx, pass, options, config, units)
 		for _, unit := range units {
 			var outcome diffgate.Outcome
 			if err != nil {
@@ -80,7 +80,8 @@ func runDelegated(ctx context.Context, pass *diffgate.Pass, command string, unit
 	return outcomes
 }
 
-func runGolangci(ctx context.Context, pass *diffgate.Pass, command string, config *rules.Config, units []*diffgate.Unit) ([]diffgate.Finding, error) {
+func runGolangci(ctx context.Context, pass *diffgate.Pass, options *Options, config *rules.Config, units []*diffgate.Unit) ([]diffgate.Finding, error) {
+	command := options.GolangciCommand
 	release, err := pass.Acquire(ctx, pass.Jobs)
 	if err != nil {
 		return nil, err
@@ -100,11 +101,19 @@ func runGolangci(ctx context.Context, pass *diffgate.Pass, command string, confi
 	}
 	report := filepath.Join(scratch, "report.json")
 	args := append([]string{programPath(pass, command)}, config.File.Arguments(filepath.Join(root, config.File.Path), config.Lacking, report)...)
+	for _, tag := range options.Tags {
+		args = append(args, "--build-tags="+tag)
+	}
 	for _, unit := range units {
 		args = append(args, filepath.Join(root, unit.ID))
 	}
 	// Its cache holds absolute paths, and would answer with those of another side.
 	run := tool.Command{Args: args, Dir: filepath.Join(root, config.ModuleDir), Env: []string{"GOLANGCI_LINT_CACHE=" + scratch}, Timeout: pass.Timeout}
+	for name, value := range map[string]string{"GOOS": options.GOOS, "GOARCH": options.GOARCH} {
+		if value != "" {
+			run.Env = append(run.Env, name+"="+value)
+		}
+	}
 	output, err := run.Run(ctx)
 	if err != nil {
 		return nil, err

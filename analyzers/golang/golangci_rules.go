@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"go/version"
 	"path"
+	"slices"
 	"strings"
 
 	"github.com/diffgate/diffgate/analyzers/golang/internal/driver"
@@ -22,6 +23,8 @@ func isConfig(name string) bool { return path.Base(name) == rules.ConfigName || 
 type ruleState struct {
 	files   cache.Flights[diffgate.File, *golangci.File]
 	modules cache.Flights[moduleKey, *rules.Config]
+
+	hasStaticcheckFiles cache.Flights[*diffgate.Tree, bool]
 }
 
 type moduleKey struct {
@@ -29,13 +32,15 @@ type moduleKey struct {
 	dir, path, goVersion string
 }
 
-// A ruleSource says for one tree which rules apply where.
+// A ruleSource says for one tree which rules apply where. It is not for concurrent use.
 type ruleSource struct {
 	*analyzer
 	pass    *diffgate.Pass
 	set     *rules.Set
-	roots   cache.Flights[*layout.Module, *rules.Config]
+	roots   map[*layout.Module]*rules.Config
 	folders cache.Flights[folderKey, *rules.Config]
+
+	byFolder bool // some folder may have a staticcheck.conf
 }
 
 type folderKey struct {
@@ -52,7 +57,12 @@ type moduleSettings struct {
 
 func (a *analyzer) newRuleSource(pass *diffgate.Pass) (*ruleSource, error) {
 	set, err := a.rules()
-	return &ruleSource{analyzer: a, pass: pass, set: set}, err
+	byFolder, _ := a.hasStaticcheckFiles.Do(pass.Head, func() (bool, error) {
+		named := func(name string) bool { return strings.HasSuffix(name, rules.ConfigName) }
+		return slices.ContainsFunc(pass.Head.Files(), func(file diffgate.File) bool { return named(file.Path) }) ||
+			slices.ContainsFunc(pass.Head.Ignored(), named), nil
+	})
+	return &ruleSource{analyzer: a, pass: pass, set: set, roots: map[*layout.Module]*rules.Config{}, byFolder: byFolder}, err
 }
 
 func (r *ruleSource) module(module *layout.Module) (moduleSettings, error) {
@@ -70,7 +80,7 @@ func (r *ruleSource) module(module *layout.Module) (moduleSettings, error) {
 // config returns the rules for a folder of a module.
 func (r *ruleSource) config(module *layout.Module, dir string) (*rules.Config, error) {
 	root, err := r.root(module)
-	if err != nil || root.File != nil { // golangci-lint reads no staticcheck.conf
+	if err != nil || !r.byFolder || root.File != nil { // golangci-lint reads no staticcheck.conf
 		return root, err
 	}
 	return r.withStaticcheckFiles(root, dir)
@@ -103,26 +113,31 @@ func (r *ruleSource) exists(name string) bool {
 
 // root returns the rules for a module as a whole.
 func (r *ruleSource) root(module *layout.Module) (*rules.Config, error) {
-	return r.roots.Do(module, func() (*rules.Config, error) {
-		file, err := r.golangciFile(module.Dir)
-		if err != nil {
-			return nil, err
+	if config := r.roots[module]; config != nil {
+		return config, nil
+	}
+	file, err := r.golangciFile(module.Dir)
+	if err != nil {
+		return nil, err
+	}
+	place := rules.Module{Path: module.Path, Dir: module.Dir, Go: cmp.Or(module.GoVersion, "1.16"), Read: r.pass.Head.Read}
+	if file != nil {
+		place.Go = cmp.Or(r.toolchainOf(module), place.Go)
+	}
+	config, err := r.ruleState.modules.Do(moduleKey{r.pass.Head, place.Dir, place.Path, place.Go}, func() (*rules.Config, error) {
+		if file == nil {
+			return r.set.For(place)
 		}
-		place := rules.Module{Path: module.Path, Dir: module.Dir, Go: cmp.Or(module.GoVersion, "1.16"), Read: r.pass.Head.Read}
-		if file != nil {
-			place.Go = cmp.Or(r.toolchainOf(module), place.Go)
-		}
-		config, err := r.ruleState.modules.Do(moduleKey{r.pass.Head, place.Dir, place.Path, place.Go}, func() (*rules.Config, error) {
-			if file == nil {
-				return r.set.For(place)
-			}
-			return r.set.Follow(file, place)
-		})
-		if err == nil && r.pass.Tree == r.pass.Head {
-			r.announce(config)
-		}
-		return config, err
+		return r.set.Follow(file, place)
 	})
+	if err != nil {
+		return nil, err
+	}
+	if r.pass.Tree == r.pass.Head {
+		r.announce(config)
+	}
+	r.roots[module] = config
+	return config, nil
 }
 
 // toolchainOf returns the version in a module's toolchain line, which golangci-lint prefers to the go line.
@@ -180,7 +195,7 @@ func (r *ruleSource) announce(config *rules.Config) {
 	if lacking := strings.Join(config.Lacking, ", "); lacking != "" && r.options.GolangciCommand != "" {
 		r.pass.Noticef("go: %s runs %s", r.options.GolangciCommand, lacking)
 	} else if lacking != "" {
-		r.pass.Noticef("go: NOT RUN, though %s enables them: %s%s", source, lacking, remedy)
+		r.pass.Noticef("go: %s enables linters that did not run, as the gate lacks them: %s%s", source, lacking, remedy)
 	}
 	if len(config.LackingSettings) > 0 {
 		r.pass.Noticef("go: %s has settings that have no effect here: %s%s", source, strings.Join(config.LackingSettings, ", "), remedy)

@@ -50,8 +50,9 @@ func (s *gosmopolitanSettings) visit(p *pass, node ast.Node) bool {
 		}
 	case *ast.BasicLit:
 		for _, script := range s.WatchForScripts {
-			if node.Kind == token.STRING && strings.ContainsFunc(node.Value, func(r rune) bool { return unicode.Is(unicode.Scripts[script], r) }) {
-				p.ReportRangef(node, "string literal contains rune in %s script", script)
+			at := strings.IndexFunc(node.Value, func(r rune) bool { return unicode.Is(unicode.Scripts[script], r) })
+			if node.Kind == token.STRING && at >= 0 {
+				p.Reportf(node.Pos()+token.Pos(at), "string literal contains rune in %s script", script)
 			}
 		}
 	}

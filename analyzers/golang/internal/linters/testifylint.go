@@ -17,7 +17,8 @@ var testifylintLinter = &Linter{
 	Name: "testifylint", Summary: "check uses of testify",
 	URL:       "https://github.com/Antonboom/testifylint",
 	HasChecks: true,
-	build:     byFlags(testifylintSettings{Formatter: testifylintFormatter{CheckFormatString: true, RequireStringMsg: true}}, analyzer.New),
+	build:     byFlags(testifylintSettings{Formatter: testifylintFormatter{CheckFormatString: true}}, analyzer.New),
 }
 
+// RequireStringMsg is off in golangci-lint, whatever its manual says.
 type testifylintFormatter struct{ CheckFormatString, RequireFFuncs, RequireStringMsg bool }

@@ -146,13 +146,6 @@ func (s *errcheckSettings) diagnostic(pass *analysis.Pass, pos token.Pos, source
 	return d, callee == nil || !isListed(callee, unchecked) && (!s.lenient || !isCleanUp(callee, source))
 }
 
-func errcheckWording(d *analysis.Diagnostic) string {
-	if d.Category == "" {
-		return "Error return value is not checked"
-	}
-	return "Error return value of `" + d.Category + "` is not checked"
-}
-
 func uncheckedCall(fset *token.FileSet, call *ast.CallExpr) analysis.Diagnostic {
 	name := types.ExprString(call.Fun)
 	if _, isLiteral := ast.Unparen(call.Fun).(*ast.FuncLit); isLiteral {

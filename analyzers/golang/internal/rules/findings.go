@@ -7,7 +7,6 @@ import (
 	"slices"
 	"strings"
 
-	"golang.org/x/tools/go/analysis"
 	"golang.org/x/tools/go/analysis/passes/structtag"
 	"honnef.co/go/tools/unused"
 
@@ -30,7 +29,7 @@ type Placer func(*token.FileSet, token.Pos) (Place, bool)
 type issue struct {
 	diffgate.Finding
 	names    []string // under which a comment silences it; a .golangci.yml knows the first
-	wording  string   // golangci-lint's
+	wordings []string // golangci-lint's
 	category string
 }
 
@@ -75,7 +74,10 @@ func (c *Config) ruleIssues(pkg *driver.Package, run *driver.Run, place Placer) 
 				}
 			}
 			f.Rule, f.Linter, f.Severity, f.Subject = rule.Name, rule.linter(), rule.severity(), rule.subject(f.Message)
-			issues = append(issues, &issue{Finding: f, names: rule.names(), wording: rule.wording(&d)})
+			issues = append(issues, &issue{Finding: f, names: rule.names()})
+			if c.File != nil {
+				issues[len(issues)-1].wordings = rule.wordings(pkg, &d)
+			}
 		}
 	}
 	return issues
@@ -86,16 +88,6 @@ func (r *Rule) names() []string {
 		return []string{r.enabledAs}
 	}
 	return append(slices.Clone(r.linters), strings.ToLower(r.Name))
-}
-
-func (r *Rule) wording(d *analysis.Diagnostic) string {
-	switch {
-	case r.Name == "errcheck":
-		return errcheckWording(d)
-	case r.linter() == "govet", r.linter() == "staticcheck":
-		return r.Name + ": " + d.Message
-	}
-	return d.Message
 }
 
 func (c *Config) linterIssues(pkg *driver.Package, run *driver.Run, place Placer) (issues []*issue) {
@@ -111,7 +103,7 @@ func (c *Config) linterIssues(pkg *driver.Package, run *driver.Run, place Placer
 				}
 				if ok {
 					f.Subject = l.Subject(f.Message)
-					issues = append(issues, &issue{Finding: f, names: []string{l.Name}, wording: d.Message, category: d.Category})
+					issues = append(issues, &issue{Finding: f, names: []string{l.Name}, wordings: []string{d.Message}, category: d.Category})
 				}
 			}
 		}
@@ -124,7 +116,7 @@ func (c *Config) applyFile(issues []*issue, files map[string]*linters.File) (kep
 	type verdict struct{ generated, dropped bool }
 	verdicts := map[*linters.File]verdict{}
 	for _, issue := range issues {
-		seen := golangci.Issue{Path: issue.Path, Linter: issue.names[0], Text: issue.wording}
+		seen := golangci.Issue{Path: issue.Path, Linter: issue.names[0]}
 		file := files[issue.Path]
 		if file != nil {
 			seen.Source = file.LineText(issue.Line)
@@ -133,11 +125,19 @@ func (c *Config) applyFile(issues []*issue, files map[string]*linters.File) (kep
 				verdicts[file] = verdict{generated, dropped}
 			}
 		}
-		if verdicts[file].dropped || file == nil && path.Base(issue.Path) != "go.mod" || c.File.Excludes(c.ModuleDir, seen) {
+		if verdicts[file].dropped || file == nil && path.Base(issue.Path) != "go.mod" {
+			continue
+		}
+		excluded, severe := false, false
+		for _, seen.Text = range issue.wordings {
+			excluded = excluded || c.File.Excludes(c.ModuleDir, seen)
+			severe = severe || IsSevere(c.File.Severity(c.ModuleDir, seen))
+		}
+		if excluded {
 			continue
 		}
 		issue.Generated = verdicts[file].generated
-		if IsSevere(c.File.Severity(c.ModuleDir, seen)) {
+		if severe {
 			issue.Severity = diffgate.SeverityError
 		}
 		kept = append(kept, issue)

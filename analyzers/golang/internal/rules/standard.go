@@ -128,7 +128,7 @@ func chooseGovet(b *builder, linter string) (rules []*Rule, lacking []string, er
 		}
 	}
 	for _, rule := range b.set.All {
-		if rule.linter() != "govet" || !s.enables(rule) {
+		if rule.linter() != "govet" || !s.enables(rule) || b.File.V1 && rule.Name == "inline" {
 			continue
 		}
 		rule = enabledAs(linter, rule)

@@ -145,7 +145,9 @@ func (c *Config) nolintComments(file *linters.File) (own []*suppression) {
 				start, end := at(group.Pos()), at(group.End())
 				own = append(own, &suppression{start.Line, end.Line, names, map[string]bool{}})
 				below := Place{Line: end.Line + 1, Column: start.Column}
-				above[below] = append(above[below], own[len(own)-1])
+				if c.File == nil || above[below] == nil { // golangci-lint extends only the first of a group
+					above[below] = append(above[below], own[len(own)-1])
+				}
 			}
 		}
 	}
