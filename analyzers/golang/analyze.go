@@ -77,8 +77,8 @@ func plan(ctx context.Context, pass *diffgate.Pass, units []*diffgate.Unit) (wor
 }
 
 func (g *graph) list(units []*diffgate.Unit) error {
-	if g.build.Failure != nil {
-		return g.build.Failure
+	if err := g.build.Unreadable(); err != nil {
+		return err
 	}
 	var imports []string
 	for _, unit := range units {

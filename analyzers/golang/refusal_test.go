@@ -89,7 +89,13 @@ func TestStaleSums(t *testing.T) {
 }
 
 func TestModuleNeedsNewerGo(t *testing.T) {
-	t.Setenv("GOTOOLCHAIN", "local")
-	g := newGate(t, files{"a.go": "package a\n"}, files{"go.mod": "module example.com/shop\n\ngo 1.99\n"})
-	g.wantProblem(`go.mod needs go1.99, but this diffgate was built with go1\..*GOTOOLCHAIN=go1.99.0 go install`)
+	t.Setenv("GOPROXY", "off") // no toolchain is fetched to find that out
+	g := newGate(t, files{"go.mod": "module example.com/next\n\ngo 1.99\n", "a.go": "package a\n", "old/go.mod": goMod},
+		files{"old/b.go": "package b\n" + selfAssigns})
+	g.wantNew("old/b.go:4 assign")
+	g.Write(files{"old/b.go": "", "b.go": "package a\n"})
+	problem := g.wantProblem(`^go.mod: it needs go1.99, but this diffgate was built with go1\.`)
+	if !strings.Contains(problem.Remedy, "GOTOOLCHAIN=go1.99.0 go install") {
+		t.Errorf("remedy: %s", problem.Remedy)
+	}
 }

@@ -113,7 +113,7 @@ func (head *side) guessFor(tree *diffgate.Tree, name string) (*guess, *obstacle)
 		g.program = name
 		return g, nil
 	}
-	if g.choice.Configuration, ok = usual.Nearest(file); !ok {
+	if g.choice.Configuration, ok = usual.Nearest(dir, file); !ok {
 		return nil, &obstacle{"no system and no tags meet its build constraint with this release of Go", "correct the constraint" + orExclude}
 	}
 	if g.choice.Port() != settings.choice.Port() {

@@ -1,6 +1,7 @@
 package golang
 
 import (
+	"cmp"
 	"context"
 	"go/version"
 	"os"
@@ -73,50 +74,56 @@ func (a *analyzer) session(ctx context.Context, pass *diffgate.Pass) (*session, 
 }
 
 func (s *session) start(ctx context.Context, pass *diffgate.Pass) {
-	found := survey(s.head)
+	name, dir := survey(s.head)
 	var loading sync.WaitGroup
 	defer loading.Wait()
-	loading.Go(func() { s.memory = layout.Recall(pass, found.name) })
+	loading.Go(func() { s.memory = layout.Recall(pass, name) })
 	loading.Go(func() { s.head.Ignored() }) // git takes as long as go does
 
 	s.target = toolchain.Target{GOOS: s.options.GOOS, GOARCH: s.options.GOARCH, Tags: s.options.Tags, Cgo: s.options.Cgo}
 	s.settings = layout.Settings{Context: s.target.Guess()}
-	if s.toolchain, s.toolErr = toolchain.Find(ctx, found.dir, s.target, pass, pass.Timeout); s.toolErr != nil {
+	if s.toolchain, s.toolErr = toolchain.Find(ctx, dir, s.target, pass, pass.Timeout); s.toolErr != nil {
 		return
 	}
 	s.settings = layout.Settings{Context: s.toolchain.Context, NoWork: s.toolchain.NoWork, Mod: s.toolchain.ModFlag}
-	s.toolErr = s.toolchain.Supported(found.release, found.goMod)
+	s.toolErr = s.toolchain.Supported()
+	if s.toolchain.InPlaceOf != "" {
+		pass.Noticef("go: %s is newer than this diffgate, so the code was read with the standard library of %s", s.toolchain.InPlaceOf, s.toolchain.Version)
+	}
 }
 
-// modules is what the go.mod files of a tree say at a glance.
-type modules struct {
-	name string // one for the repository
-
-	// The module that needs the newest release. In its folder the go command
-	// selects a toolchain that suits all.
-	release, goMod, dir string
-}
-
-func survey(tree *diffgate.Tree) modules {
-	found := modules{dir: tree.Root()}
+// survey returns a name for the repository, and the folder in which the go
+// command selects a toolchain that suits all modules: that of the most
+// demanding. One that is too new fails by itself, and must not sink the others.
+func survey(tree *diffgate.Tree) (name, dir string) {
+	dir, newest := tree.Root(), ""
 	for _, file := range tree.Files() {
 		if !strings.HasSuffix(file.Path, "go.mod") || path.Base(file.Path) != "go.mod" || !tree.HoldsUnits(file.Path) {
 			continue
 		}
 		text, _ := tree.Read(file.Path) // its units will say what is wrong with it
-		if found.name == "" {
-			found.name = modfile.ModulePath(text)
-		}
-		for line := range strings.Lines(string(text)) {
-			if words := strings.Fields(line); len(words) >= 2 && words[0] == "go" && version.Compare("go"+words[1], found.release) > 0 {
-				folder := filepath.Join(tree.Root(), path.Dir(file.Path))
-				if _, err := os.Stat(folder); err == nil {
-					found.release, found.goMod, found.dir = "go"+words[1], file.Path, folder
-				}
+		name = cmp.Or(name, modfile.ModulePath(text))
+		folder := filepath.Join(tree.Root(), path.Dir(file.Path))
+		switch release := goLine(text); {
+		case toolchain.IsTooNew(release) && newest == "":
+			dir = os.TempDir() // where no module makes the go command download that release
+		case !toolchain.IsTooNew(release) && version.Compare(release, newest) > 0:
+			if _, err := os.Stat(folder); err == nil {
+				dir, newest = folder, release
 			}
 		}
 	}
-	return found
+	return name, dir
+}
+
+// goLine returns the release that a go.mod needs, however broken it is otherwise.
+func goLine(text []byte) string {
+	for line := range strings.Lines(string(text)) {
+		if words := strings.Fields(line); len(words) >= 2 && words[0] == "go" {
+			return "go" + words[1]
+		}
+	}
+	return ""
 }
 
 func (a *analyzer) tool(ctx context.Context, pass *diffgate.Pass) (string, error) {

@@ -36,7 +36,7 @@ func (s *sources) dropUsedElsewhere(pkg *driver.Package, findings []diffgate.Fin
 	for pos := range (usage.Package{Files: pkg.Files, Info: pkg.Info}).ByUnbuilt(unbuilt, func(ours, theirs int) bool {
 		at, _ := s.place(pkg.Fset, pkg.Files[ours].Package)
 		constraint, isOwn := built[at.Path] // and not of cgo's making
-		return isOwn && index.AreBuiltTogether(constraint, constraints[theirs])
+		return isOwn && index.CanBuild(constraint, constraints[theirs])
 	}) {
 		at, _ := s.place(pkg.Fset, pos)
 		used[at] = true

@@ -42,7 +42,7 @@ type Choice struct {
 }
 
 // An Index answers questions about one tree under one choice. A tree's indexes
-// are not safe for concurrent use, apart from Read and what concerns a [Constraint].
+// are not safe for concurrent use, apart from Read, ConstraintOf and CanBuild.
 type Index struct {
 	*catalog
 

@@ -18,13 +18,13 @@ import (
 )
 
 // ports lists each system's architectures, as "go tool dist list" does, which
-// would first have to compile that tool. The most used come first, since code
-// is likeliest to compile there.
+// would first have to compile that tool. Those come first for which code that was
+// written on a Unix is likeliest to compile.
 var ports = []struct{ goos, goarchs string }{
 	{"linux", "amd64 arm64 386 arm ppc64le s390x riscv64 loong64 ppc64 mips64le mips64 mipsle mips"},
-	{"windows", "amd64 arm64 386"},
 	{"darwin", "arm64 amd64"},
 	{"freebsd", "amd64 arm64 386 arm riscv64"},
+	{"windows", "amd64 arm64 386"},
 	{"openbsd", "amd64 arm64 386 arm ppc64 riscv64"},
 	{"netbsd", "amd64 arm64 386 arm"},
 	{"dragonfly", "amd64"},
@@ -97,29 +97,37 @@ func (x *Index) Builds(c Constraint) bool {
 	return holds || err != nil
 }
 
-// AreBuiltTogether reports whether any configuration builds two files.
-func (x *Index) AreBuiltTogether(a, b Constraint) bool {
-	_, ok := x.Nearest(a, b)
+// CanBuild reports whether any configuration builds all of some files.
+func (x *Index) CanBuild(files ...Constraint) bool {
+	_, ok := x.firstToBuild(platformsNear(x.choice.Configuration, func(string) bool { return true }), files...)
 	return ok
 }
 
 // IsIgnored reports whether only the tag "ignore" keeps a file out, as it does
 // a program for "go run".
 func (x *Index) IsIgnored(c Constraint) bool {
-	_, isBuilt := x.Nearest(c)
-	return !isBuilt && slices.Contains(c.tags(), "ignore")
+	return slices.Contains(c.tags(), "ignore") && !x.CanBuild(c)
 }
 
-// Nearest returns the configuration closest to the index's own that builds all
-// of some files. It would rather change tags than cgo, and either than the system.
-func (x *Index) Nearest(files ...Constraint) (toolchain.Configuration, bool) {
+// Nearest returns the configuration closest to the index's own that builds a
+// file of a folder. It would rather change tags than cgo, and either than the
+// system. Of the systems it prefers those that the folder has files for.
+func (x *Index) Nearest(dir string, file Constraint) (toolchain.Configuration, bool) {
+	siblings := x.listedIn(dir)
+	isNamed := func(goos string) bool {
+		return slices.ContainsFunc(siblings, func(f File) bool { return strings.Contains(path.Base(f.Name), "_"+goos) })
+	}
+	return x.firstToBuild(platformsNear(x.choice.Configuration, isNamed), file)
+}
+
+func (x *Index) firstToBuild(platforms []toolchain.Configuration, files ...Constraint) (toolchain.Configuration, bool) {
 	var free []string
 	for _, file := range files {
 		free = append(free, slices.DeleteFunc(file.tags(), isFixed)...)
 	}
 	free = slices.Compact(slices.Sorted(slices.Values(free)))
 	tagSets := variations(x.choice.Tags(), free[:min(len(free), maxFreeTags)])
-	for _, platform := range platformsNear(x.choice.Configuration) {
+	for _, platform := range platforms {
 		for _, tags := range tagSets {
 			candidate := platform.WithTags(tags)
 			context := candidate.Apply(x.settings.Context)
@@ -179,19 +187,28 @@ func variations(tags, free []string) (all [][]string) {
 }
 
 // platformsNear lists ports with and without cgo, the closest first.
-func platformsNear(own toolchain.Configuration) []toolchain.Configuration {
-	all := []toolchain.Configuration{own, {GOOS: own.GOOS, GOARCH: own.GOARCH, Cgo: !own.Cgo}}
-	// Another system's cgo needs a cross compiler, so it comes last.
-	for _, cgo := range []bool{false, true} {
-		for _, sameArch := range []bool{true, false} {
-			for _, port := range ports {
-				for goarch := range strings.FieldsSeq(port.goarchs) {
-					if (goarch == own.GOARCH) == sameArch && !(sameArch && port.goos == own.GOOS) {
-						all = append(all, toolchain.Configuration{GOOS: port.goos, GOARCH: goarch, Cgo: cgo})
-					}
+func platformsNear(own toolchain.Configuration, isPreferred func(goos string) bool) []toolchain.Configuration {
+	// Each way of being far outweighs all that come after it.
+	distance := func(c toolchain.Configuration) (distance int) {
+		for _, isFar := range []bool{c.Cgo, c.GOARCH != own.GOARCH, c.GOOS != own.GOOS, !isPreferred(c.GOOS)} {
+			distance *= 2
+			if isFar {
+				distance++
+			}
+		}
+		return distance
+	}
+	var others []toolchain.Configuration
+	distances := map[toolchain.Configuration]int{}
+	for _, port := range ports {
+		for goarch := range strings.FieldsSeq(port.goarchs) {
+			for _, cgo := range []bool{false, true} {
+				if c := (toolchain.Configuration{GOOS: port.goos, GOARCH: goarch, Cgo: cgo}); c.Port() != own.Port() {
+					others, distances[c] = append(others, c), distance(c)
 				}
 			}
 		}
 	}
-	return all
+	slices.SortStableFunc(others, func(a, b toolchain.Configuration) int { return distances[a] - distances[b] })
+	return append([]toolchain.Configuration{own, {GOOS: own.GOOS, GOARCH: own.GOARCH, Cgo: !own.Cgo}}, others...)
 }

@@ -13,6 +13,7 @@ import (
 	"golang.org/x/mod/modfile"
 	"golang.org/x/mod/semver"
 
+	"github.com/diffgate/diffgate/analyzers/golang/internal/toolchain"
 	"github.com/diffgate/diffgate/diffgate"
 )
 
@@ -80,4 +81,20 @@ func (b *Build) Remedy() string {
 		return "run go mod tidy and go mod vendor, and commit the result"
 	}
 	return "run go mod tidy and commit the result; if a download failed, make go mod download succeed"
+}
+
+// Unreadable returns an error if the build cannot be analysed at all.
+func (b *Build) Unreadable() error {
+	for _, m := range b.main {
+		if release := "go" + m.GoVersion; toolchain.IsTooNew(release) {
+			return toolchain.NeedsNewer(m.GoMod.Path, release)
+		}
+	}
+	if b.Failure != nil {
+		return b.Failure
+	}
+	if b.work != nil && b.work.Go != nil && toolchain.IsTooNew("go"+b.work.Go.Version) {
+		return toolchain.NeedsNewer(path.Join(b.Dir, "go.work"), "go"+b.work.Go.Version)
+	}
+	return nil
 }

@@ -9,10 +9,8 @@ import (
 	"fmt"
 	"go/build"
 	"go/types"
-	"go/version"
 	"os/exec"
 	"path/filepath"
-	"runtime"
 	"slices"
 	"strings"
 	"time"
@@ -36,6 +34,9 @@ type Toolchain struct {
 	ModFlag string        // the value of -mod in GOFLAGS
 	NoWork  bool          // GOWORK is off
 
+	// InPlaceOf is the version that the go command selected, if that was another.
+	InPlaceOf string
+
 	// ID is equal for toolchains that build the same files in the same way.
 	// PlatformID leaves out what only chooses among files: tags and flags.
 	// ReleaseID leaves out the system too.
@@ -48,6 +49,7 @@ type Toolchain struct {
 	cppFlags       string
 	neutralFlags   string // those of GOFLAGS that choose no files
 	env            []string
+	maySwitch      bool
 	timeout        time.Duration
 }
 
@@ -57,22 +59,39 @@ var identity = []string{
 	"GO386", "GOAMD64", "GOARM", "GOARM64", "GOMIPS", "GOMIPS64", "GOPPC64", "GORISCV64", "GOWASM",
 }
 
-// Find returns the toolchain that the go command selects in dir.
+// Find returns the toolchain that the go command selects in dir. In place of
+// one that is too new it tries the Go that built this program, if the user
+// lets the go command switch toolchains.
 func Find(ctx context.Context, dir string, target Target, store cache.Store, timeout time.Duration) (*Toolchain, error) {
 	t := &Toolchain{env: target.Environ(), timeout: timeout}
-	args := slices.Concat([]string{"go", "env", "-json", "GOROOT", "GOMODCACHE", "GOFLAGS", "GOWORK"}, identity)
+	if err := t.ask(ctx, dir, target); err != nil {
+		return nil, err
+	}
+	if IsTooNew(t.Version) && t.maySwitch {
+		older := &Toolchain{env: append(target.Environ(), "GOTOOLCHAIN="+ownRelease()), timeout: timeout, InPlaceOf: t.Version}
+		if older.ask(ctx, dir, target) == nil {
+			t = older
+		}
+	}
+	return t, t.findTags(ctx, dir, target, store)
+}
+
+// ask fills in what go env says.
+func (t *Toolchain) ask(ctx context.Context, dir string, target Target) error {
+	args := slices.Concat([]string{"go", "env", "-json", "GOROOT", "GOMODCACHE", "GOFLAGS", "GOWORK", "GOTOOLCHAIN"}, identity)
 	out, err := t.run(ctx, tool.Command{Args: args, Dir: dir, Env: t.env})
 	if errors.Is(err, exec.ErrNotFound) {
-		return nil, &diffgate.Failure{Kind: diffgate.FailureMissingTool, Message: "the go command is not on PATH", Remedy: "install Go from https://go.dev/dl"}
+		return &diffgate.Failure{Kind: diffgate.FailureMissingTool, Message: "the go command is not on PATH", Remedy: "install Go from https://go.dev/dl"}
 	} else if err != nil {
-		return nil, err
+		return err
 	}
 	var env map[string]string
 	if err := json.Unmarshal(out, &env); err != nil {
-		return nil, fmt.Errorf("cannot read the output of go env: %w", err)
+		return fmt.Errorf("cannot read the output of go env: %w", err)
 	}
 	t.root, t.modCache, t.NoWork = env["GOROOT"], env["GOMODCACHE"], env["GOWORK"] == "off"
 	t.Version, t.cppFlags = release(env["GOVERSION"]), env["CGO_CPPFLAGS"]
+	t.maySwitch = strings.HasSuffix(env["GOTOOLCHAIN"], "auto")
 
 	id := cache.NewKey("go toolchain")
 	for _, name := range identity {
@@ -98,7 +117,7 @@ func Find(ctx context.Context, dir string, target Target, store cache.Store, tim
 		"GOFLAGS="+strings.Join(slices.Concat(tagFlags, otherFlags), " "))
 
 	t.Context = build.Context{GOOS: env["GOOS"], GOARCH: env["GOARCH"], CgoEnabled: env["CGO_ENABLED"] == "1", Compiler: "gc"}
-	return t, t.findTags(ctx, dir, target, store)
+	return nil
 }
 
 // Environ returns the variables that select the target.
@@ -150,52 +169,15 @@ func (t *Toolchain) findTags(ctx context.Context, dir string, target Target, sto
 	return nil
 }
 
-// release finds the version in a name such as "devel go1.27-abc" or "go1.26.1 X:nodwarf5".
-func release(name string) string {
-	for word := range strings.FieldsSeq(name) {
-		if word, _, _ = strings.Cut(word, "-"); version.IsValid(word) {
-			return word
-		}
+// Supported returns an error if this program cannot analyse code for the toolchain.
+func (t *Toolchain) Supported() error {
+	if IsTooNew(t.Version) {
+		return t.tooNew()
 	}
-	return name
-}
-
-// Supported returns an error if the type checker in this program is too old
-// for the toolchain's standard library. Needed is the release that the
-// repository asks for, and by names the file that does.
-func (t *Toolchain) Supported(needed, by string) error {
-	own := release(runtime.Version())
-	isNewer := func(other string) bool { return version.Compare(version.Lang(other), version.Lang(own)) > 0 }
-	rebuild := func(with string) string {
-		return fmt.Sprintf("install a newer diffgate, or build it again with GOTOOLCHAIN=%s go install %s/cmd/diffgate@latest", with, ownModule)
-	}
-	failure := &diffgate.Failure{Kind: diffgate.FailureMissingTool}
-	switch {
-	case isNewer(needed):
-		failure.Message = fmt.Sprintf("%s needs %s, but this diffgate was built with %s", by, needed, own)
-		failure.Remedy = rebuild(newest(t.Version, needed))
-	case isNewer(t.Version):
-		failure.Message = fmt.Sprintf("this diffgate was built with %s and cannot read the standard library of %s", own, t.Version)
-		failure.Remedy = fmt.Sprintf("set GOTOOLCHAIN=%s for the check, %s", own, rebuild(t.Version))
-	case types.SizesFor("gc", t.Context.GOARCH) == nil:
+	if types.SizesFor("gc", t.Context.GOARCH) == nil {
 		return fmt.Errorf("unknown GOARCH %q; go tool dist list shows the valid ones", t.Context.GOARCH)
-	default:
-		return nil
 	}
-	return failure
-}
-
-const ownModule = "github.com/diffgate/diffgate"
-
-// newest returns the name of a toolchain that is no older than either version.
-func newest(installed, needed string) string {
-	if version.Compare(installed, needed) >= 0 {
-		return installed
-	}
-	if needed == version.Lang(needed) { // go1.27 is a language, and its first toolchain go1.27.0
-		return needed + ".0"
-	}
-	return needed
+	return nil
 }
 
 func (t *Toolchain) command(dir string, args ...string) tool.Command {
