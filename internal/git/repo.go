@@ -54,10 +54,6 @@ func (a Access) Open(ctx context.Context, dir string) (*Repo, error) {
 	return a.open(ctx, dir, os.Environ())
 }
 
-func open(ctx context.Context, dir string, env []string) (*Repo, error) {
-	return Access{}.open(ctx, dir, env)
-}
-
 func (a Access) open(ctx context.Context, dir string, env []string) (*Repo, error) {
 	args := []string{"rev-parse", "--path-format=absolute", "--show-toplevel", "--absolute-git-dir",
 		"--git-path", "objects", "--git-path", "index", "--show-object-format"}

@@ -128,15 +128,15 @@ func TestAFindingIsAnnotatedOnce(t *testing.T) {
 }
 
 func TestFixIsSuggestedOnTheLinesOfThePullRequest(t *testing.T) {
-	const script = "#!/bin/sh\necho one\necho two\n"
-	h := newHub(t, testkit.Files{"ci/test.sh": script})
-	h.commit("main", testkit.Files{"ci/test.sh": strings.Replace(script, "echo one", "# Tests.\n# All of them.\necho one", 1)})
-	diffgate, _ := h.job(h.pullRequest(testkit.Files{"ci/test.sh": script + "cd build\necho three\n"}))
-	diffgate("check").want(1, "ci/test.sh:6")
+	const source = "package shop\n\nfunc One() int { return 1 }\n\nfunc Same(n int) int {\n\treturn n\n}\n"
+	h := newHub(t, testkit.Files{"go.mod": "module example.com/shop\n\ngo 1.24\n", "a.go": source})
+	h.commit("main", testkit.Files{"a.go": "// Package shop\n// sells.\n" + source})
+	diffgate, _ := h.job(h.pullRequest(testkit.Files{"a.go": strings.Replace(source, "return n", "n = n\n\treturn n", 1)}), goEnv(t)...)
+	diffgate("check").want(1, "a.go:8")
 	if len(h.ReviewComments) != 1 {
 		t.Fatalf("got the requests %s", h.Requests)
 	}
-	if c := h.ReviewComments[0]; c.Line != 4 || !strings.HasSuffix(c.Body, "```suggestion\ncd build || exit\n```\n") {
+	if c := h.ReviewComments[0]; c.Line != 6 || c.StartLine != 0 || !strings.HasSuffix(c.Body, "```suggestion\n```\n") {
 		t.Errorf("got on line %d:\n%s", c.Line, c.Body)
 	}
 }
