@@ -11,9 +11,12 @@ import (
 )
 
 var clangTidyAnalyzer = &Descriptor{
-	Name:      "clang-tidy",
-	Settings:  cSettings[clangtidy.Options]("c.clang-tidy"),
-	IsDefault: (*Setup).hasC,
+	Name:     "clang-tidy",
+	Settings: cSettings[clangtidy.Options]("c.clang-tidy"),
+	// CodeChecker runs clang's analyzer itself.
+	IsDefault: func(s *Setup) bool {
+		return s.Sections.Has("c.clang-tidy") || s.hasC() && !s.Sections.Has("c.codechecker")
+	},
 	New: func(s *Setup) *diffgate.Analyzer {
 		if s.isUnasked("c.clang-tidy") {
 			return clangtidy.Default(s.cProject())

@@ -9,7 +9,7 @@ import (
 var compilerAnalyzer = &Descriptor{
 	Name:      "compiler",
 	Settings:  cSettings[compiler.Options]("c.compiler"),
-	IsDefault: (*Setup).hasC,
+	IsDefault: func(s *Setup) bool { return s.Sections.Has("c.compiler") || s.hasC() },
 	New: func(s *Setup) *diffgate.Analyzer {
 		if s.isUnasked("c.compiler") {
 			return compiler.Default(s.cProject())

@@ -9,7 +9,7 @@ import (
 var cppcheckAnalyzer = &Descriptor{
 	Name:      "cppcheck",
 	Settings:  cSettings[cppcheck.Options]("c.cppcheck"),
-	IsDefault: (*Setup).hasC,
+	IsDefault: func(s *Setup) bool { return s.Sections.Has("c.cppcheck") || s.hasC() },
 	New: func(s *Setup) *diffgate.Analyzer {
 		return cppcheck.New(s.cProject(), config.Get[cppcheck.Options](s.Sections, "c.cppcheck"))
 	},

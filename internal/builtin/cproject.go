@@ -28,7 +28,7 @@ func (s *Setup) cProject() *cproject.Project {
 }
 
 // hasC reports whether the C analyzers that are on by default have work.
-func (s *Setup) hasC() bool { return s.Sections.Has("c") || cproject.Present(s.Files) }
+func (s *Setup) hasC() bool { return cproject.Present(s.Files) }
 
 // isUnasked reports whether an analyzer runs only because it is a default.
 func (s *Setup) isUnasked(section string) bool {

@@ -198,30 +198,3 @@ func (f *File) HasBody() bool { return f.hasBody }
 
 // Len returns the number of lines.
 func (f *File) Len() int { return len(f.lines) }
-
-// EditedBranches lists the branches whose own code no branch of old has. That
-// finds those from which a change only deletes.
-func (f *File) EditedBranches(old *File) (edited []int) {
-	known := old.branchTexts()
-	slices.Sort(known)
-	for branch, text := range f.branchTexts() {
-		if _, found := slices.BinarySearch(known, text); !found && text != "" {
-			edited = append(edited, branch)
-		}
-	}
-	return edited
-}
-
-func (f *File) branchTexts() []string {
-	parts := make([][]string, len(f.Branches))
-	for i, branch := range f.branchOf {
-		if branch != Top {
-			parts[branch] = append(parts[branch], strings.Fields(f.code[i])...)
-		}
-	}
-	texts := make([]string, len(parts))
-	for i := range parts {
-		texts[i] = strings.Join(parts[i], "")
-	}
-	return texts
-}

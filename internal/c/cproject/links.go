@@ -94,7 +94,7 @@ func (u *unlinker) includeDirs(dir string) []string {
 	case hasExt(real, ".hmap"):
 		data, _ := os.ReadFile(onDisk) // clang too passes over a map that is missing
 		links, dirs = compdb.ParseHeaderMap(data), nil
-	case filepath.IsAbs(real) || u.isIgnored(real):
+	case filepath.IsAbs(real): // the tree itself follows links in its ignored folders
 		links = linksIn(onDisk)
 	}
 	u.dirs[dir] = append(u.standIns(links), dirs...)
@@ -131,19 +131,23 @@ func (u *unlinker) standIns(links map[string]string) (dirs []string) {
 		if !inside || u.isIgnored(target) || !filepath.IsLocal(name) {
 			continue
 		}
-		if dir, ok := strings.CutSuffix("/"+target, "/"+name); ok {
-			dirs = append(dirs, compdb.Operand(cmp.Or(strings.TrimPrefix(dir, "/"), ".")))
-			continue
-		}
-		for _, file := range u.tree.Files() {
-			if rest, ok := strings.CutPrefix(file.Path, target); ok && (rest == "" || rest[0] == '/' && isIncludable(rest)) {
-				forwards[name+rest] = file.Path
-				key.Add(name+rest, file.Path)
+		_, isFile := u.tree.Lookup(target)
+		switch {
+		case isFile && isIncludable(name):
+			forwards[name] = target
+		case isFile:
+		case name == target: // an execroot repeats the root
+			dirs = []string{"."}
+		default:
+			for _, file := range u.tree.Files() {
+				if rest, ok := strings.CutPrefix(file.Path, target+"/"); ok && isIncludable(rest) {
+					forwards[name+"/"+rest] = file.Path
+				}
 			}
 		}
+		key.Add(name, target)
 	}
-	slices.Sort(dirs)
-	if dirs = slices.Compact(dirs); len(forwards) == 0 {
+	if len(forwards) == 0 {
 		return dirs
 	}
 	dir := forwardingFolder + "/" + key.String()[:8]

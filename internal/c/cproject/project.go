@@ -170,7 +170,9 @@ func (p *Project) database(ctx context.Context, pass *diffgate.Pass) (*database,
 }
 
 // mayFeedBuild reports whether a file could decide flags or generated code.
-func (p *Project) mayFeedBuild(name string) bool { return !isIncludable(name) && !p.isInert(name) }
+func (p *Project) mayFeedBuild(name string) bool {
+	return p.isBuildFile(name) || isScript(name) || hasExt(name, ".y", ".yy", ".l", ".ll", ".proto", ".gperf", ".rl", ".idl")
+}
 
 func (p *Project) differsInBuild(a, b *diffgate.Tree, names []string) bool {
 	return slices.ContainsFunc(names, func(name string) bool {

@@ -19,7 +19,6 @@ import (
 	"github.com/diffgate/diffgate/internal/c/cpp"
 	"github.com/diffgate/diffgate/internal/c/directive"
 	"github.com/diffgate/diffgate/internal/cache"
-	"github.com/diffgate/diffgate/internal/text/decode"
 )
 
 const (
@@ -141,7 +140,7 @@ func (s *Side) planFor(ctx context.Context, p *plan, name string) {
 		if err != nil {
 			return
 		}
-		if settle(reading) && file.HasBody() && !IsSource(name) && source.Path != name {
+		if settle(reading) && s.editedFunctions()[name] && !IsSource(name) && source.Path != name {
 			p.readers = append(p.readers, source.ID)
 		}
 	}
@@ -169,9 +168,11 @@ func (s *Side) changedBranches(name string, file *cpp.File) (branches []int) {
 	for _, line := range s.pass.AddedLines(name) {
 		branches = append(branches, file.BranchAt(line))
 	}
-	if data, err := s.pass.Base.Read(name); err == nil {
-		edited := file.EditedBranches(cpp.Parse(decode.Text(data)))
-		branches = append(branches, slices.DeleteFunc(edited, file.IsPlain)...)
+	if _, existed := s.pass.Base.Lookup(name); existed {
+		branches = append(branches, slices.DeleteFunc(file.EditedBranches(s.parseBase(name)), file.IsPlain)...)
+	}
+	if s.editedFunctions()[name] {
+		branches = append(branches, cpp.Top)
 	}
 	slices.Sort(branches)
 	return slices.Compact(branches)

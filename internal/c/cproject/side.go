@@ -115,11 +115,10 @@ func (s *Side) editedFunctions() map[string]bool {
 	edited, _ := s.project.edits.Do(head, func() (map[string]bool, error) {
 		edited := map[string]bool{}
 		for _, name := range head.pass.Changed {
-			if IsSource(name) {
-				edited[name] = true
-			} else if Covers(name) || isIncludable(name) {
-				file, err := head.parseOwn(name)
-				edited[name] = err == nil && file.HasBody()
+			if Covers(name) || isIncludable(name) {
+				file, _ := head.parseOwn(name) // one that a side lacks is empty there
+				old := head.parseBase(name)
+				edited[name] = (IsSource(name) || file.HasBody() || old.HasBody()) && !file.HasCodeOf(old)
 			}
 		}
 		return edited, nil

@@ -123,9 +123,17 @@ func (s *Side) readView(ctx context.Context, source *Source, layout *Layout, out
 }
 
 // parseOwn parses a file of the tree.
-func (s *Side) parseOwn(name string) (*cpp.File, error) {
-	entry, _ := s.pass.Tree.Lookup(name)
-	return s.parse(&file{id: entry.ID, read: func() ([]byte, error) { return s.pass.Tree.Read(name) }})
+func (s *Side) parseOwn(name string) (*cpp.File, error) { return s.parseIn(s.pass.Tree, name) }
+
+// parseBase parses a file of the change's base, or an empty one if it has none.
+func (s *Side) parseBase(name string) *cpp.File {
+	file, _ := s.parseIn(s.pass.Base, name)
+	return file
+}
+
+func (s *Side) parseIn(tree *diffgate.Tree, name string) (*cpp.File, error) {
+	entry, _ := tree.Lookup(name)
+	return s.parse(&file{id: entry.ID, read: func() ([]byte, error) { return tree.Read(name) }})
 }
 
 // shape is the source's key without the contents of the files that a view names
