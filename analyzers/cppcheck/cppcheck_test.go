@@ -108,6 +108,23 @@ func TestNewFindings(t *testing.T) {
 			want: []string{"a.c:4 zerodiv"},
 		},
 		{
+			name: "past a compound literal",
+			base: files{"a.c": clean},
+			head: files{"a.c": "#include <stddef.h>\nstruct s { size_t n; };\nint g(size_t *);\nint f(struct s *s) {\nint i = g(&(size_t){s->n});\nreturn i / 0;\n}\n"},
+			want: []string{"a.c:6 zerodiv"},
+		},
+		{
+			name: "Windows' socket is not POSIX's",
+			base: files{"a.c": clean},
+			head: files{"a.c": "#include <winsock2.h>\nSOCKET f(void) {\nSOCKET s = socket(1, 1, 0);\nif (s == INVALID_SOCKET) return 0;\nreturn s;\n}\n"},
+		},
+		{
+			name: "another platform's function, which is a macro here",
+			base: files{"a.c": clean, "stub.h": "#ifdef __linux__\n#define poke(n) do {} while (0)\n#endif\n"},
+			head: files{"aix.c": "#include <sys/protosw.h>\n#include \"stub.h\"\nint poke(int n) {\nreturn n / 0;\n}\n"},
+			want: []string{"aix.c:4 zerodiv"},
+		},
+		{
 			name:    "MISRA's rules",
 			base:    files{"a.c": clean},
 			head:    files{"a.c": clean + "static const int mode = 017;\n"},

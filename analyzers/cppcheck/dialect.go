@@ -4,16 +4,19 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/diffgate/diffgate/internal/c/compdb"
 )
 
 // A dialect is what cppcheck must know of a source's language and target.
 type dialect struct {
-	args     []string
-	platform string // the text of a platform file, if no built-in one fits
+	args      []string
+	platform  string // the text of a platform file, if no built-in one fits
+	isWindows bool
 }
 
 func (r *runner) dialect(ctx context.Context, j *job) dialect {
@@ -35,9 +38,7 @@ func (r *runner) dialect(ctx context.Context, j *job) dialect {
 	if compiler := r.side.KnownCompiler(ctx, j.Source); compiler != nil {
 		macros = compiler.Macros
 	}
-	if macros["_WIN32"] == "" && !r.args.has("--library=posix") {
-		d.args = append(d.args, "--library=posix")
-	}
+	d.isWindows = macros["_WIN32"] != ""
 	isUnsigned := macros["__CHAR_UNSIGNED__"] != "" || len(macros) == 0 && slices.Contains(j.Flags, "-funsigned-char")
 	switch {
 	case r.args.has("--platform"):
@@ -47,6 +48,18 @@ func (r *runner) dialect(ctx context.Context, j *job) dialect {
 		d.args = append(d.args, "--platform=unix32")
 	}
 	return d
+}
+
+var windowsHeader = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?i)<(windows|winsock2?|ws2tcpip)\.h>`) })
+
+// library returns the argument for POSIX's functions, unless some code includes
+// a header of Windows: its socket has the same name, but fails in another way.
+func (r *runner) library(d dialect, code string) []string {
+	isWindows := func(line string) bool { return strings.Contains(line, "include") && windowsHeader().MatchString(line) }
+	if d.isWindows || r.args.has("--library=posix") || slices.ContainsFunc(strings.Split(code, "\n"), isWindows) {
+		return nil
+	}
+	return []string{"--library=posix"}
 }
 
 // platformFile describes a compiler's types. Sizes that it does not state are

@@ -97,7 +97,7 @@ func (r *runner) runText(ctx context.Context, j *job, text string, args ...strin
 	if err := writeFile(filepath.Join(dir, j.Path), text); err != nil {
 		return failed(err)
 	}
-	res := r.runIn(ctx, dir, j, slices.Concat(args, fileSuppressions(text), []string{"--max-configs=1"}))
+	res := r.runIn(ctx, dir, j, text, slices.Concat(args, fileSuppressions(text), []string{"--max-configs=1"}))
 	// It takes a comment for a whole file only at the top of its input.
 	res.Findings = slices.DeleteFunc(res.Findings, func(f diffgate.Finding) bool { return f.Rule == "invalidSuppression" })
 	return res
@@ -109,7 +109,7 @@ func (r *runner) runFile(ctx context.Context, j *job, args ...string) result {
 	if err != nil {
 		return failed(err)
 	}
-	return r.runIn(ctx, layout.Dir, j, append(includeArgs(j.Source), args...))
+	return r.runIn(ctx, layout.Dir, j, "#include <"+strings.Join(j.Included(), "> <")+">", append(includeArgs(j.Source), args...))
 }
 
 func includeArgs(source *cproject.Source) (args []string) {
@@ -132,8 +132,10 @@ func macroArgs(source *cproject.Source) (args []string) {
 	return args
 }
 
-func (r *runner) runIn(ctx context.Context, dir string, j *job, args []string) result {
+// runIn runs cppcheck on the file of a source's path in a folder. code has its includes.
+func (r *runner) runIn(ctx context.Context, dir string, j *job, code string, args []string) result {
 	d := r.dialect(ctx, j)
+	d.args = append(d.args, r.library(d, code)...)
 	args = append(slices.Clone(d.args), args...)
 	if d.platform != "" {
 		file, err := os.CreateTemp(r.scratch, "*.xml")

@@ -6,25 +6,27 @@ package cppcheck
 //  1. The text with #if and #include resolved. cppcheck expands the macros, and
 //     knows the standard library from its own descriptions.
 //  2. The compiler expands the macros too, those of the system's headers among them.
-//  3. The first text again, with each macro at which it gives up defined as nothing.
+//  3. The first text again, mended wherever it gives up: an unknown macro is
+//     defined as nothing, compound literals become calls, and at last the
+//     function is left out, which is a gap. This could mend a real error too, so
+//     it is kept for code in which no compiler finds one.
 
 import (
-	"cmp"
 	"context"
-	"os"
+	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/diffgate/diffgate/diffgate"
+	"github.com/diffgate/diffgate/internal/c/cpp"
 	"github.com/diffgate/diffgate/internal/c/cproject"
+	"github.com/diffgate/diffgate/internal/text/decode"
 )
 
 // source analyses one translation unit.
 func (r *runner) source(ctx context.Context, j *job) diffgate.Outcome {
 	_, res := r.enter(ctx, j)
-	if res.gaveUp() {
-		res.Failure = r.explain(ctx, j, res.Failure)
-	}
 	if j.explores && res.Failure == nil && r.side.HasBranches(j.Source) {
 		r.explore(ctx, j, &res)
 	}
@@ -58,10 +60,35 @@ func (r *runner) enter(ctx context.Context, j *job) (string, result) {
 			return expanded, res
 		}
 	}
-	if text, res := r.withoutUnknownMacros(ctx, j, resolved, first); !res.gaveUp() {
-		return text, res
+	refusal := r.refusal(ctx, j)
+	if isUnbalanced(first.Failure) && !j.Guessed || refusal != nil && refusal.Line > 0 && !cproject.IsMissingHeader(refusal.Message) && first.unknownMacro == "" {
+		first.Failure = explain(j, first.Failure, refusal)
+		return "", first
 	}
-	return "", first
+	text, res := r.mend(ctx, j, resolved, first)
+	if res.gaveUp() {
+		first.Failure = explain(j, first.Failure, refusal)
+		return "", first
+	}
+	for i := range res.Gaps {
+		res.Gaps[i].Blocking = refusal == nil && !j.Guessed
+	}
+	return text, res
+}
+
+// refusal returns what a compiler has against a source, or nil.
+func (r *runner) refusal(ctx context.Context, j *job) *diffgate.Failure {
+	if r.side.IsCompiled(ctx, j.Source) {
+		return nil // that was checked first
+	}
+	if err := r.side.CheckSyntax(ctx, j.Source); err != nil {
+		return diffgate.FailureOf(err)
+	}
+	return nil
+}
+
+func isUnbalanced(failure *diffgate.Failure) bool {
+	return strings.HasPrefix(failure.Message, "Unmatched") || strings.HasPrefix(failure.Message, "Invalid number of character")
 }
 
 // resolve returns the source without conditionals and with its own headers in it.
@@ -91,46 +118,69 @@ func (r *runner) expand(ctx context.Context, j *job, resolved string) (text stri
 	return libraryNames.Replace(text), err
 }
 
-const maxUnknownMacros = 16
+const maxRepairs = 16
 
 // doubtful are in the rules that a macro defined as nothing misleads: it may
 // have set a variable, ended a function or completed a format.
 var doubtful = []string{"ninit", "nullPointer", "missingReturn", "rintf", "canf", "unread", "known", "constStatement"}
 
-func (r *runner) withoutUnknownMacros(ctx context.Context, j *job, text string, res result) (string, result) {
-	for range maxUnknownMacros {
-		name := res.unknownMacro
-		if !res.gaveUp() || name == "" {
-			break
+func (r *runner) mend(ctx context.Context, j *job, text string, res result) (string, result) {
+	var gaps []diffgate.Gap
+	guessed := false
+	for repairs := 0; res.gaveUp() && repairs < maxRepairs; repairs++ {
+		definition := "#define " + res.unknownMacro + "\n"
+		if strings.Contains(text, res.unknownMacro+"(") || strings.Contains(text, res.unknownMacro+" (") {
+			definition = "#define " + res.unknownMacro + "(...)\n"
 		}
-		if strings.Contains(text, name+"(") || strings.Contains(text, name+" (") {
-			name += "(...)"
+		body, inFunction := cpp.BodyAt(text, res.Failure.Path, res.Failure.Line)
+		stub := "#define " + r.functionAt(res.Failure) + "("
+		switch {
+		case strings.Contains(text, stub):
+			// Another platform's file defines what a header here makes a macro.
+			text = strings.ReplaceAll(text, stub, "#define diffgate_unused_"+stub[len("#define "):])
+		case res.unknownMacro != "" && !strings.Contains(text, definition):
+			text, guessed = definition+text, true
+		case !inFunction:
+			return "", res
+		case body.WithoutLiterals() != text:
+			text = body.WithoutLiterals()
+		default:
+			text, gaps = body.Dropped(), append(gaps, diffgate.Gap{
+				Path: res.Failure.Path, Line: body.Line, EndLine: body.EndLine,
+				Reason: "cppcheck cannot parse this function: " + res.Failure.Message, Remedy: res.Failure.Remedy,
+			})
 		}
-		if strings.HasPrefix(text, "#define "+name+"\n") {
-			break
-		}
-		text = "#define " + name + "\n" + text
 		res = r.runText(ctx, j, text)
 	}
+	res.Gaps = gaps
+	for _, gap := range gaps {
+		res.Notices = append(res.Notices, "cppcheck cannot parse the function at "+gap.Position()+", and read the rest of the file")
+	}
 	res.Findings = slices.DeleteFunc(res.Findings, func(f diffgate.Finding) bool {
-		return slices.ContainsFunc(doubtful, func(part string) bool { return strings.Contains(f.Rule, part) })
+		return guessed && slices.ContainsFunc(doubtful, func(part string) bool { return strings.Contains(f.Rule, part) })
 	})
 	return text, res
+}
+
+var functionHead = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^\w[\w\s*]*[\s*](\w+)\(`) })
+
+// functionAt returns the name of the function whose definition starts where
+// cppcheck gave up, or "".
+func (r *runner) functionAt(failure *diffgate.Failure) string {
+	data, _ := r.pass.Tree.Read(failure.Path)
+	lines := strings.Split(decode.Text(data), "\n")
+	if match := functionHead().FindStringSubmatch(lines[min(max(failure.Line, 1), len(lines))-1]); match != nil {
+		return match[1]
+	}
+	return ""
 }
 
 // explain decides what it means that there is no way into a source. One that no
 // build lists is most likely another platform's if it needs a header that this
 // one lacks, and a header by itself may be a fragment.
-func (r *runner) explain(ctx context.Context, j *job, failure *diffgate.Failure) *diffgate.Failure {
-	isUnbalanced := strings.HasPrefix(failure.Message, "Unmatched") || strings.HasPrefix(failure.Message, "Invalid number of character")
-	if r.side.IsCompiled(ctx, j.Source) || j.Speculative || isUnbalanced && !j.Guessed {
-		return failure
-	}
-	err := r.side.CheckSyntax(ctx, j.Source)
-	if err == nil {
-		return failure
-	}
-	switch refusal := diffgate.FailureOf(err); {
+func explain(j *job, failure, refusal *diffgate.Failure) *diffgate.Failure {
+	switch {
+	case refusal == nil || j.Speculative || isUnbalanced(failure) && !j.Guessed:
 	case j.Guessed && refusal.Line > 0 && (cproject.IsMissingHeader(refusal.Message) || j.IsAlone()):
 		return j.Failure(*refusal)
 	case j.LacksSystemHeader(refusal.Message):
@@ -140,63 +190,4 @@ func (r *runner) explain(ctx context.Context, j *job, failure *diffgate.Failure)
 		}
 	}
 	return failure
-}
-
-// maxConfigurations bounds the #ifdef configurations of a source's own that
-// cppcheck explores.
-const maxConfigurations = "--max-configs=64"
-
-// explore adds what cppcheck finds in the configurations that it makes up from
-// the #ifdefs. Many are invalid, so that it gives up on one is no failure.
-func (r *runner) explore(ctx context.Context, j *job, res *result) {
-	args := macroArgs(j.Source)
-	runs := []result{r.runFile(ctx, j, args...)}
-	if runs[0].truncated {
-		// cppcheck stops after 12 configurations, and those of the headers can use
-		// them all up. The source's own get a run to themselves.
-		args = append(args, maxConfigurations)
-		for _, header := range j.Files {
-			if !strings.HasPrefix(j.Path, header) {
-				args = append(args, "--config-exclude="+header)
-			}
-		}
-		runs = append(runs, r.runFile(ctx, j, args...))
-	}
-	for _, run := range runs {
-		if res.add(run.Findings); !run.gaveUp() {
-			res.Failure = cmp.Or(res.Failure, run.Failure)
-		}
-	}
-}
-
-// wholeProgramRules of MISRA C are wrong about one file by itself.
-var wholeProgramRules = strings.Fields("2.3 2.4 2.5 5.6 5.7 5.8 5.9 8.5 8.6 8.7")
-
-// runAddons adds the findings of cppcheck's addons. They read the directives and
-// comments too, so they get the file as it is.
-func (r *runner) runAddons(ctx context.Context, j *job, res *result) {
-	dumps, err := os.MkdirTemp(r.scratch, "")
-	if err != nil {
-		res.Failure = cproject.NoSpace(err)
-		return
-	}
-	defer os.RemoveAll(dumps)
-	// Without a build folder the dumps would go among the sources.
-	args := append([]string{"--cppcheck-build-dir=" + dumps, "--enable=style"}, r.args.addons...)
-	for _, define := range r.side.Defines(ctx, j.Source) {
-		args = append(args, "-D"+strings.Replace(define, " ", "=", 1))
-	}
-	run := r.runFile(ctx, j, args...)
-	for _, f := range run.Findings {
-		// An addon's rules start with its name and a hyphen.
-		if last := strings.LastIndex(f.Rule, "-"); last >= 0 && !slices.Contains(wholeProgramRules, f.Rule[last+1:]) {
-			if f.Severity == diffgate.SeverityNote {
-				f.Severity = diffgate.SeverityWarning // it was asked for by name
-			}
-			res.Findings = append(res.Findings, f)
-		}
-	}
-	if res.Failure = run.Failure; run.gaveUp() {
-		res.Failure.Message = "cppcheck's addons did not run: " + res.Failure.Message
-	}
 }

@@ -146,7 +146,10 @@ func FuzzParse(f *testing.F) {
 		if file.Len() != strings.Count(text, "\n")+1 || !file.HasCodeOf(Parse("/* x */\n"+text)) {
 			t.Errorf("%d lines, or a comment changed the code", file.Len())
 		}
-		unit.Flatten()
+		if body, ok := BodyAt(unit.Flatten(), "a.c", 1); ok {
+			body.Dropped()
+			body.WithoutLiterals()
+		}
 		(&Sketch{Files: map[string]*File{"a.c": file}, Reading: unit.Read()}).Outline()
 		if pins, ok := unit.Steer([]Goal{{"a.c", len(file.Branches) - 1}}); ok {
 			if unit.Pins = pins; !unit.Read().Took("a.c", len(file.Branches)-1) {
@@ -154,4 +157,18 @@ func FuzzParse(f *testing.F) {
 			}
 		}
 	})
+}
+
+func TestBody(t *testing.T) {
+	const text = "#line 7 \"a.c\"\n#define OPEN {\nint f(void)\n{ /* } */\n\tif (a) { g(&(struct p){.x = '}', {y},}); }\n}\nint after;\n"
+	body, ok := BodyAt(text, "a.c", 10)
+	if _, outside := BodyAt(text, "a.c", 12); !ok || outside || body.Line != 9 || body.EndLine != 11 {
+		t.Fatalf("got %+v; outside a function: %t", body, outside)
+	}
+	if got := body.WithoutLiterals(); !strings.Contains(got, "if (a) { g(&_         (     '}', (y) )); }") {
+		t.Errorf("without literals: %q", got)
+	}
+	if got := body.Dropped(); !strings.HasSuffix(got, "int f(void)\n;\n\n\nint after;\n") {
+		t.Errorf("dropped: %q", got)
+	}
 }
