@@ -136,7 +136,7 @@ func tidyList[T any](list []T) []any {
 // Keys lists the keys that [Settings.Decode] takes for a struct.
 func Keys(settings any) (keys []string) {
 	for _, field := range reflect.VisibleFields(reflect.TypeOf(settings)) {
-		if field.IsExported() && !field.Anonymous {
+		if field.IsExported() && !field.Anonymous && field.Tag.Get("key") != ",remain" {
 			keys = append(keys, cmp.Or(field.Tag.Get("key"), spell(field.Name)))
 		}
 	}

@@ -1,8 +1,6 @@
 package linters
 
 import (
-	"fmt"
-
 	"github.com/MirrexOne/unqueryvet"
 	"github.com/MirrexOne/unqueryvet/pkg/config"
 	"golang.org/x/tools/go/analysis"
@@ -19,12 +17,12 @@ type unqueryvetSettings struct {
 var unqueryvetLinter = &Linter{
 	Name: "unqueryvet", Summary: "report SELECT * and other wasteful SQL",
 	URL: "https://github.com/MirrexOne/unqueryvet",
-	build: configured(unqueryvetSettings{}, func(s unqueryvetSettings, _ *Env) (*analysis.Analyzer, error) {
+	build: configured(unqueryvetSettings{}, func(s unqueryvetSettings, env *Env) (*analysis.Analyzer, error) {
 		settings := config.DefaultSettings()
 		settings.N1DetectionEnabled, settings.SQLInjectionDetectionEnabled, settings.TxLeakDetectionEnabled = s.CheckN1, s.CheckSQLInjection, s.CheckTxLeaks
 		unknown, err := s.Upstream.Decode(&settings)
-		if len(unknown) > 0 {
-			err = fmt.Errorf("there is no setting %s", unknown[0])
+		for _, key := range unknown {
+			env.lacks(key)
 		}
 		return unqueryvet.NewWithConfig(&settings), err
 	}),
