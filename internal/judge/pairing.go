@@ -1,12 +1,15 @@
 package judge
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"iter"
 	"maps"
+	"path"
 	"regexp"
 	"slices"
+	"strings"
 	"sync"
 
 	"github.com/diffgate/diffgate/internal/judge/diff"
@@ -38,6 +41,10 @@ type pairing struct {
 	// blind holds, for each side, the analyzers and files of its failed units.
 	blind map[model.Side]map[[2]string]bool
 
+	// losesUnits holds the analyzers with a unit that only the base has. A new
+	// unit of theirs may be that one under another name.
+	losesUnits map[string]bool
+
 	// reasonless are the places of suppressions that give no reason.
 	reasonless []string
 }
@@ -56,7 +63,7 @@ func (c *Comparison) pair(ctx context.Context, policy *model.Policy) (*pairing, 
 	if c.paired != nil {
 		return c.paired, nil
 	}
-	p := &pairing{Comparison: c, defects: map[model.Side][]*defect{}, blind: map[model.Side]map[[2]string]bool{}}
+	p := &pairing{Comparison: c, defects: map[model.Side][]*defect{}, blind: map[model.Side]map[[2]string]bool{}, losesUnits: map[string]bool{}}
 	p.gatherDefects()
 	var wanted []diff.Name
 	for _, side := range sides {
@@ -74,17 +81,14 @@ func (c *Comparison) pair(ctx context.Context, policy *model.Policy) (*pairing, 
 		for _, d := range p.defects[side] {
 			if !d.settled {
 				open[side] = append(open[side], d)
-				inputs[side] = append(inputs[side], pair.Finding{
-					Rule: d.QualifiedRule(), Path: d.Path, Line: d.Line, Column: d.Column, Message: d.Message,
-					PathEnd: c.Rules[d.QualifiedRule()].PathEnd,
-				})
+				inputs[side] = append(inputs[side], c.forPairing(&d.Finding, policy))
 			}
 		}
 	}
 	for _, match := range pair.Findings(pair.NewChange(c.files.Loaded(), c.growth()), inputs[model.SideBase], inputs[model.SideHead]) {
 		before, after := open[model.SideBase][match.Base], open[model.SideHead][match.Head]
 		before.twin, after.twin, before.identical, after.identical = after, before, match.Identical, match.Identical
-		after.pass = match.Pass
+		after.pass, after.worse = match.Pass, match.Worse
 	}
 	for _, side := range sides {
 		for _, d := range p.defects[side] {
@@ -93,6 +97,17 @@ func (c *Comparison) pair(ctx context.Context, policy *model.Policy) (*pairing, 
 	}
 	c.paired = p
 	return p, nil
+}
+
+// forPairing returns what pairing needs to know of a finding and its rule.
+func (c *Comparison) forPairing(f *model.Finding, policy *model.Policy) pair.Finding {
+	rule := c.Rules[f.QualifiedRule()]
+	ifNew := model.Finding{Severity: f.Severity, State: model.StateNew}
+	return pair.Finding{
+		Rule: cmp.Or(rule.WhenCertain, f.QualifiedRule()), Path: f.Path, Line: f.Line, EndLine: f.EndLine, Column: f.Column,
+		Message: f.Message, Subject: f.Subject, Possible: f.Possible || rule.WhenCertain != "",
+		Fails: cmp.Or(policy.FailOn, model.FailOn(model.SeverityWarning)).Blocks(&ifNew), PathEnd: rule.PathEnd, Measures: rule.Measures,
+	}
 }
 
 // Pairs yields a line for each pair of findings, with the pass that made it.
@@ -133,6 +148,7 @@ func (p *pairing) gatherDefects() {
 		for _, report := range p.Reports {
 			said := report.on(side)
 			if said == nil {
+				p.losesUnits[report.Analyzer] = p.losesUnits[report.Analyzer] || side == model.SideHead
 				continue
 			}
 			for i := range said.Findings {
@@ -170,6 +186,8 @@ func failureAsFinding(report *UnitReport, failure *model.Failure) *model.Finding
 
 func (p *pairing) stateOf(d *defect) model.State {
 	switch {
+	case d.worse != "":
+		return model.StateNew
 	case d.settled || d.twin != nil:
 		return model.StateExisting
 	case d.side == model.SideBase && p.isUnseen(d):
@@ -183,7 +201,8 @@ func (p *pairing) stateOf(d *defect) model.State {
 }
 
 // isUnseen reports whether the other side's silence about a defect means
-// nothing, because every unit that could have reported it there failed.
+// nothing, because every unit that could have reported it there failed, or
+// because no unit read its file.
 func (p *pairing) isUnseen(d *defect) bool {
 	there := otherSide(d.side)
 	names, _ := p.files.Names(diff.Name{Side: d.side, Path: d.Path})
@@ -193,11 +212,24 @@ func (p *pairing) isUnseen(d *defect) bool {
 	}
 	return !slices.ContainsFunc(d.reporters, func(r *UnitReport) bool {
 		if r.on(there) == nil { // the unit is new, gone or renamed
-			return !p.blind[there][[2]string{d.Analyzer, pathThere}]
+			return !p.blind[there][[2]string{d.Analyzer, pathThere}] && !p.isFirstRead(d, r)
 		}
 		// Part of an analyzer may give up on both sides while the rest speaks.
 		ours, theirs := r.on(d.side).Failure, r.on(there).Failure
 		return theirs == nil || ours != nil && ours.Kind == theirs.Kind
+	})
+}
+
+// isFirstRead reports whether a new unit reads old code that nothing read
+// before, because the change adds a file such as go.mod in a folder above it.
+func (p *pairing) isFirstRead(d *defect, r *UnitReport) bool {
+	if names, _ := p.files.Names(diff.InHead(d.Path)); d.side != model.SideHead || names.Old != d.Path || p.losesUnits[d.Analyzer] {
+		return false
+	}
+	return slices.ContainsFunc(r.ChangedInputs, func(input string) bool {
+		names, _ := p.files.Names(diff.InHead(input))
+		folder, _ := path.Split(input)
+		return names.Old == "" && source.LanguageOf(input) == source.Script && strings.HasPrefix(d.Path, folder)
 	})
 }
 
@@ -207,8 +239,8 @@ func (p *pairing) isUnseen(d *defect) bool {
 func (c *Comparison) growth() func(name string) int {
 	counts := sync.OnceValue(func() map[string]int {
 		counts := map[string]int{}
-		for _, path := range c.Sources {
-			texts, _ := c.files.Texts(path) // they were all read once before
+		for _, name := range c.Sources {
+			texts, _ := c.files.Texts(name) // they were all read once before
 			for _, word := range source.Words(texts.Old) {
 				counts[word]--
 			}

@@ -2,8 +2,8 @@ package pair
 
 import (
 	"hash/fnv"
+	"slices"
 	"strconv"
-	"strings"
 
 	"github.com/diffgate/diffgate/internal/judge/hunks"
 	"github.com/diffgate/diffgate/internal/judge/source"
@@ -41,8 +41,8 @@ type Change struct {
 func NewChange(files []*File, growth func(name string) int) *Change {
 	c := &Change{base: map[string]*version{}, head: map[string]*version{}, growth: growth}
 	for _, f := range files {
-		base := &version{File: f.Base, change: c, lines: f.Lines, statements: f.Statements}
-		head := &version{File: f.Head, change: c, lines: f.Lines.Reverse(), statements: f.Statements.Reverse(), isHead: true}
+		base := &version{File: f.Base, change: c, lines: f.Lines, statements: f.Statements, flagged: map[flag]bool{}}
+		head := &version{File: f.Head, change: c, lines: f.Lines.Reverse(), statements: f.Statements.Reverse(), flagged: map[flag]bool{}, isHead: true}
 		base.other, head.other = head, base
 		c.base[f.BasePath], c.head[f.HeadPath] = base, head
 	}
@@ -57,8 +57,20 @@ type version struct {
 	isHead            bool
 	lines, statements hunks.Diff // to the other side
 
-	scopes map[int32]*scope
-	byName map[string][]int32
+	flagged map[flag]bool
+
+	// These are filled on first use.
+	split   [][]string // each statement's tokens
+	scopes  map[int32]*scope
+	byName  map[string][]int32
+	callers map[string][]*scope
+	syntax  *goSyntax
+}
+
+// A flag says that a rule reports a statement.
+type flag struct {
+	rule      string
+	statement int
 }
 
 // inHead returns the file's head version, by which keys name it.
@@ -83,139 +95,22 @@ func (v *version) code(statement int) string {
 	return v.Statements[statement].Code
 }
 
-// A scope is a function, or all of a file's code outside functions.
-type scope struct {
-	file       *version
-	name       string
-	statements []int
-	names      map[string]bool
-	counts     map[string]int     // of each statement's code
-	likeness   map[*scope]float64 // of its body to others
-	relocated  *bool
+// tokens returns a statement's tokens, which the caller must not change.
+func (v *version) tokens(statement int) []string {
+	if v.split == nil {
+		v.split = make([][]string, len(v.Statements))
+	}
+	if v.split[statement] == nil {
+		v.split[statement] = slices.Clip(v.Statements[statement].Tokens())
+	}
+	return v.split[statement]
 }
 
-// scopeOf returns the scope of a statement; of -1, the one outside functions.
-func (v *version) scopeOf(statement int) *scope {
-	if statement < 0 {
-		return v.scope(-1)
+// isRenamed reports whether the change takes a function's name out of the base,
+// or puts it into the head, as often as a rename does.
+func (v *version) isRenamed(name string) bool {
+	if v.isHead {
+		return v.change.growth(name) >= renamedUses
 	}
-	return v.scope(v.Statements[statement].Function)
+	return -v.change.growth(name) >= renamedUses
 }
-
-func (v *version) scope(function int32) *scope {
-	if s := v.scopes[function]; s != nil {
-		return s
-	}
-	s := &scope{file: v}
-	start, end := 0, len(v.Statements)
-	if function >= 0 {
-		f := v.Functions[function]
-		s.name, start, end = f.Name, f.Start, f.End
-	}
-	for i := start; i < end; i++ {
-		if v.Statements[i].Function == function {
-			s.statements = append(s.statements, i)
-		}
-	}
-	if v.scopes == nil {
-		v.scopes = map[int32]*scope{}
-	}
-	v.scopes[function] = s
-	return s
-}
-
-// namesakes returns the scopes of the same name in the file's other version.
-func (s *scope) namesakes() []*scope {
-	there := s.file.other
-	if there.byName == nil {
-		there.byName = map[string][]int32{"": {-1}}
-		for i, f := range there.Functions {
-			there.byName[f.Name] = append(there.byName[f.Name], int32(i))
-		}
-	}
-	const most = 8 // a test macro can give every function of a file one name
-	var scopes []*scope
-	for _, function := range there.byName[s.name][:min(len(there.byName[s.name]), most)] {
-		scopes = append(scopes, there.scope(function))
-	}
-	return scopes
-}
-
-// uses reports whether a name occurs in the scope.
-func (s *scope) uses(name string) bool {
-	if s.names == nil {
-		s.names = map[string]bool{}
-		for _, i := range s.statements {
-			for _, token := range s.file.Statements[i].Tokens() {
-				if source.IsName(token) {
-					s.names[token] = true
-				}
-			}
-		}
-	}
-	return s.names[name]
-}
-
-// count returns how many of the scope's statements have this code.
-func (s *scope) count(code string) int {
-	if s.counts == nil {
-		s.counts = map[string]int{}
-		for _, i := range s.statements {
-			s.counts[s.file.code(i)]++
-		}
-	}
-	return s.counts[code]
-}
-
-// A site is a finding in its code.
-type site struct {
-	*Finding
-	index  int
-	paired bool
-
-	file      *version
-	scope     *scope
-	statement int // -1 on a line without code
-	token     int
-	lineThere int // its line on the other side, or 0 if the line changed
-
-	replaced *bool
-}
-
-func sitesOf(files map[string]*version, findings []Finding) []*site {
-	sites := make([]*site, len(findings))
-	for i := range findings {
-		s := &site{Finding: &findings[i], index: i, file: files[findings[i].Path]}
-		s.statement, s.token = s.file.At(s.Line, s.Column)
-		s.scope = s.file.scopeOf(s.statement)
-		s.lineThere, _ = s.file.lines.Map(s.Line)
-		sites[i] = s
-	}
-	return sites
-}
-
-// code returns the site's statement or, on a line without one, its words.
-func (s *site) code() string {
-	if s.statement < 0 {
-		return strings.Join(strings.Fields(s.file.Line(s.Line)), " ")
-	}
-	return s.file.code(s.statement)
-}
-
-func (s *site) tokens() []string {
-	if s.statement < 0 {
-		return strings.Fields(s.code())
-	}
-	return s.file.Statements[s.statement].Tokens()
-}
-
-// guard returns the statement that opens the site's block, or -1 at the top of
-// a function or file.
-func (s *site) guard() int {
-	if s.statement < 0 || s.scope.isHeader(int(s.file.Statements[s.statement].Guard)) {
-		return -1
-	}
-	return int(s.file.Statements[s.statement].Guard)
-}
-
-func (s *scope) isHeader(statement int) bool { return s.name != "" && s.statements[0] == statement }

@@ -22,11 +22,12 @@ func statementLikeness(b, h *site) float64 {
 		ours, theirs = mapped(ours, withoutNumbers), mapped(theirs, withoutNumbers)
 	}
 	renamed := min(countNames(ours, h.scope), countNames(theirs, b.scope))
-	shared := float64(common(ours, theirs)) + float64(renamed)/2
+	shared := float64(common(ours, theirs)) + renamedWorth*float64(renamed)
 	if b.Message == h.Message {
 		// The same complaint about code that was wrapped in more, or lifted out.
-		shared += weight(hasRewordedString(ours, theirs), 2) + weight(b.holdsQuotedSubject() && h.holdsQuotedSubject(), 1)
-		return min(shared/float64(min(len(ours), len(theirs))), 1) * 0.95
+		shared += weight(hasRewordedString(ours, theirs), rewordedWorth) + weight(b.holdsQuotedSubject() && h.holdsQuotedSubject(), subjectWorth)
+		const belowIdentical = 0.95
+		return min(shared/float64(min(len(ours), len(theirs))), belowIdentical)
 	}
 	return 2 * shared / float64(len(ours)+len(theirs))
 }
@@ -35,9 +36,8 @@ func statementLikeness(b, h *site) float64 {
 // became another of the second, with most of its words.
 func hasRewordedString(ours, theirs []string) bool {
 	sentences := func(tokens, others []string) (sentences [][]string) {
-		const mostStrings, fewestWords = 8, 3
 		for _, token := range tokens {
-			if len(sentences) < mostStrings && token[0] == '"' && len(words(token)) >= fewestWords && !slices.Contains(others, token) {
+			if len(sentences) < mostAlternatives && token[0] == '"' && len(words(token)) >= sentenceWords && !slices.Contains(others, token) {
 				sentences = append(sentences, words(token))
 			}
 		}

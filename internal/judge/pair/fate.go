@@ -3,11 +3,7 @@ package pair
 // What became of a finding's code on the other side, whether or not a finding
 // is there. Code that stays, or was repaired where it stands, has not moved.
 
-import (
-	"regexp"
-	"slices"
-	"sync"
-)
+import "slices"
 
 // counterpart returns the same statement on the other side, in the same function.
 func (s spot) counterpart() (spot, bool) {
@@ -48,6 +44,8 @@ func (s spot) staysBehind() bool {
 	return s.stays() || slices.ContainsFunc(s.namesakes(), func(other *scope) bool { return other.count(code) >= max(s.count(code), 1) })
 }
 
+func (s *site) staysBehind() bool { return s.statement >= 0 && s.spot().staysBehind() }
+
 // remainsInItsFunction reports whether the site's function still holds its
 // statement on the other side, or an edit of it.
 func (s *site) remainsInItsFunction() bool { return s.isReplaced() || s.spot().staysBehind() }
@@ -62,7 +60,7 @@ func (s *scope) isRelocated() bool {
 				staying++
 			}
 		}
-		s.relocated = new(float64(staying) < mostly*float64(len(s.statements)))
+		s.relocated = new(share(staying, len(s.statements)) < stayingShare)
 	}
 	return *s.relocated
 }
@@ -86,13 +84,13 @@ func (s *site) isReplacedIn(other *scope) bool {
 		if other.file.code(i-1) != previous {
 			continue
 		}
-		code, theirs := other.file.code(i), significant(other.file.Statements[i].Tokens())
+		code, theirs := other.file.code(i), significant(other.file.tokens(i))
 		if sameButForNames(s.spot(), spot{other, i}) {
 			if s.scope.count(previous) == 1 || other.file.code(i-2) == s.file.code(s.statement-2) {
 				return false
 			}
 		} else if other.count(code) > s.scope.count(code) {
-			replaced = replaced || float64(common(ours, theirs)) >= mostly*float64(max(len(ours), 1))
+			replaced = replaced || share(common(ours, theirs), len(ours)) >= replacingShare
 		}
 	}
 	return replaced
@@ -101,9 +99,7 @@ func (s *site) isReplacedIn(other *scope) bool {
 // near returns the scope's statements or, of a very long one, those around the
 // place that corresponds to a spot on the other side.
 func (s *scope) near(other spot) []int {
-	const most = 200
-	at, _ := slices.BinarySearch(s.statements, other.placeIn(s))
-	return s.statements[max(at-most, 0):min(at+most, len(s.statements))]
+	return around(s.statements, other.placeIn(s), statementReach)
 }
 
 // placeIn returns the statement of another version of the spot's function at
@@ -124,43 +120,4 @@ func (s spot) placeIn(other *scope) int {
 	}
 	// The function moved. Exits gather at its end, so count from there.
 	return max(last-(s.statements[len(s.statements)-1]-s.statement), first)
-}
-
-var releasing = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?i)free|close|release|destroy|delete|unlock|unref|unmap|cancel|stop|clean|fini|dispose|drop|put$|va_end|^defer$`)
-})
-
-// isReleasedIn reports whether the function of another finding releases, on
-// the way to this one's exit, the thing that leaks here.
-func (s *site) isReleasedIn(other *site) bool {
-	if s.statement < 0 {
-		return false
-	}
-	there, names := other.scope, other.subject()
-	exit := s.spot().placeIn(there)
-	if isJump(there.file, exit) && !isJump(s.file, s.statement) {
-		return true // to a label that cleans up
-	}
-	for _, i := range there.near(s.spot()) {
-		code, tokens := there.file.code(i), there.file.Statements[i].Tokens()
-		onAnotherPath := i+1 < exit && isExit(there.file, i+1)
-		if i > exit || onAnotherPath || (spot{there, i}).stays() || there.count(code) <= s.scope.count(code) && s.scope.isRelocated() {
-			continue
-		}
-		mentions := len(names) == 0 || slices.ContainsFunc(names, func(name string) bool { return slices.Contains(tokens, name) })
-		handsOver := len(names) > 0 && len(tokens) > 1 && slices.Contains(names, tokens[len(tokens)-1]) &&
-			(tokens[len(tokens)-2] == "=" || tokens[0] == "return" && i == exit)
-		if handsOver || mentions && slices.ContainsFunc(append(callees(there.file, i), tokens[0]), releasing().MatchString) {
-			return true
-		}
-	}
-	return false
-}
-
-func isJump(file *version, statement int) bool {
-	return statement < len(file.Statements) && file.Statements[statement].Tokens()[0] == "goto"
-}
-
-func isExit(file *version, statement int) bool {
-	return isJump(file, statement) || file.Statements[statement].Tokens()[0] == "return"
 }

@@ -1,6 +1,9 @@
 package pair
 
+// Whether two messages make one complaint about one thing.
+
 import (
+	"cmp"
 	"regexp"
 	"slices"
 	"strings"
@@ -21,7 +24,12 @@ var (
 )
 
 // withoutNumbers hides the sizes and line numbers in a message.
-func withoutNumbers(message string) string { return number().ReplaceAllString(message, "#") }
+func withoutNumbers(message string) string {
+	if !strings.ContainsAny(message, "0123456789") {
+		return message
+	}
+	return number().ReplaceAllString(message, "#")
+}
 
 func words(text string) []string {
 	return strings.FieldsFunc(text, func(r rune) bool { return r != '_' && r != '%' && !unicode.IsLetter(r) && !unicode.IsDigit(r) })
@@ -29,26 +37,14 @@ func words(text string) []string {
 
 // sameWording reports whether two messages say the same of whatever they name.
 func sameWording(b, h *site) bool {
-	if b.Message == h.Message {
+	if b.Message == h.Message || b.Possible != h.Possible { // a suspicion has other words
 		return true
 	}
 	wording := func(message string) []string {
 		message = withoutNumbers(pathLike().ReplaceAllString(quoted().ReplaceAllString(message, " "), " "))
-		return slices.DeleteFunc(words(message), func(word string) bool { return b.scope.uses(word) || h.scope.uses(word) })
+		return slices.DeleteFunc(words(message), func(word string) bool { return b.scope.hasName(word) || h.scope.hasName(word) })
 	}
 	return slices.Equal(wording(b.Message), wording(h.Message))
-}
-
-// subject returns the names of the function's that the message is about: those
-// that it quotes first or, if it quotes nothing, all.
-func (s *site) subject() []string {
-	text := s.Message
-	if match := quoted().FindStringSubmatch(text); match != nil {
-		text = match[1]
-	} else {
-		text = qualifier().ReplaceAllString(text, "$1")
-	}
-	return slices.DeleteFunc(words(text), func(word string) bool { return !source.IsName(word) || !s.scope.uses(word) })
 }
 
 // holdsQuotedSubject reports whether the message quotes a name of the site's statement.
@@ -61,23 +57,49 @@ func (s *site) holdsQuotedSubject() bool {
 	return source.IsName(name) && slices.Contains(s.tokens(), name)
 }
 
-// namesAnotherThing reports whether the messages are about different things,
-// such as two variables, rather than one that was renamed.
-func namesAnotherThing(b, h *site) bool {
-	if b.Message == h.Message {
+// subject returns the names of the function's that the finding is about: those
+// that the analyzer gives, else those that the message quotes first, else all
+// that it holds.
+func (s *site) subject() []string {
+	if s.subjectNames == nil {
+		text := s.Subject
+		if match := quoted().FindStringSubmatch(s.Message); text == "" && match != nil {
+			text = match[1]
+		} else if text == "" {
+			text = qualifier().ReplaceAllString(s.Message, "$1")
+		}
+		s.subjectNames = slices.DeleteFunc(words(text), func(word string) bool { return !s.scope.hasName(word) })
+	}
+	return s.subjectNames
+}
+
+// ownSubject returns the names in this site's subject that the other does not mention.
+func (s *site) ownSubject(other *site) []string {
+	theirs := words(cmp.Or(other.Subject, other.Message))
+	return without(s.subject(), theirs)
+}
+
+// namesAnotherThing reports whether the findings are about different things,
+// such as two variables, rather than one that has another name now.
+func namesAnotherThing(b, h *site) bool { return relate(b, h).namesAnotherThing(b, h) }
+
+func (r relation) namesAnotherThing(b, h *site) bool {
+	if b.Message == h.Message && b.Subject == h.Subject {
 		return false
 	}
 	ours, theirs := b.ownSubject(h), h.ownSubject(b)
-	return len(ours) > 0 && len(theirs) > 0 && (slices.ContainsFunc(ours, h.scope.uses) || slices.ContainsFunc(theirs, b.scope.uses))
+	if len(ours) == 0 || len(theirs) == 0 {
+		return false
+	}
+	if slices.ContainsFunc(ours, r.base.isKept) || slices.ContainsFunc(theirs, r.head.isKept) {
+		return r.compare(ours, theirs) == different
+	}
+	// One name went and another came. It is a rename unless they stand for
+	// values that have nothing in common.
+	return r.compare(ours, theirs) == different && !r.overlap(ours, theirs)
 }
 
-// sameSubject reports whether the messages name one thing, perhaps renamed.
+// sameSubject reports whether the findings are about one thing, perhaps renamed.
 func sameSubject(b, h *site) bool {
-	return len(b.ownSubject(h)) == len(h.ownSubject(b)) && !namesAnotherThing(b, h)
-}
-
-// ownSubject returns the names in this site's subject that the other's message lacks.
-func (s *site) ownSubject(other *site) []string {
-	theirs := words(other.Message)
-	return slices.DeleteFunc(s.subject(), func(name string) bool { return slices.Contains(theirs, name) })
+	return (len(b.ownSubject(h)) == 0) == (len(h.ownSubject(b)) == 0) && !namesAnotherThing(b, h)
 }

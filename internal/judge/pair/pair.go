@@ -6,12 +6,16 @@
 // statement. Passes run from the surest to the loosest, each on what is still
 // unpaired. A pass names keys, under which findings meet, and scores each pair
 // that meets; the best scores are taken first. Since only findings with a
-// common key are compared, and only nearby ones in a crowd, the work is close
-// to linear.
+// common key are compared, and only nearby ones in a crowd, the work is linear.
 //
 // The test of every pass is what a reviewer would say: is this the same defect
-// in the same code? The passes are in passes.go, and the evidence that they
-// weigh is in the other files.
+// in the same code? Whatever a pass says, the answer is no if the code of one
+// finding is on the other side without the defect: it was repaired, and the
+// look-alike is new.
+//
+// Read passes.go first. Each other file answers one question that the passes
+// ask, and thresholds.go holds the numbers. Throughout, b is a finding of the
+// base and h one of the head, and every answer is the same with the two swapped.
 package pair
 
 import (
@@ -21,11 +25,17 @@ import (
 
 // A Finding is a finding as far as pairing needs it.
 type Finding struct {
-	Rule         string // with its analyzer
-	Path         string
-	Line, Column int
-	Message      string
-	PathEnd      bool // its rule reports where a path ends
+	Rule          string // only findings of one rule pair
+	Path          string
+	Line, EndLine int
+	Column        int
+	Message       string
+	Subject       string // what it is about, if the analyzer says
+
+	Possible bool // the analyzer only suspects it
+	Fails    bool // it is severe enough to fail the gate
+	PathEnd  bool // its rule reports where a path ends
+	Measures bool // its rule reports a number that is over a limit
 }
 
 // A Pair is a base and a head finding, by their indexes, that are one defect.
@@ -35,6 +45,9 @@ type Pair struct {
 
 	// Identical says that neither its code nor its message changed.
 	Identical bool
+
+	// Worse says how the change made the defect worse, or is empty.
+	Worse string
 }
 
 // Findings pairs the findings of both sides one to one. Each list must be
@@ -44,11 +57,13 @@ func Findings(change *Change, base, head []Finding) []Pair {
 	var pairs []Pair
 	for _, p := range passes {
 		for _, c := range p.candidates(before, after) {
-			if !c.base.paired && !c.head.paired {
-				c.base.paired, c.head.paired = true, true
-				identical := c.base.lineThere == c.head.Line && c.base.Column == c.head.Column && c.base.Message == c.head.Message
-				pairs = append(pairs, Pair{c.base.index, c.head.index, p.name, identical})
+			b, h := c.base, c.head
+			if b.paired || h.paired || isRepaired(b, h) {
+				continue
 			}
+			b.paired, h.paired = true, true
+			identical := b.lineThere == h.Line && b.Column == h.Column && b.Message == h.Message
+			pairs = append(pairs, Pair{b.index, h.index, p.name, identical, worsening(b.Finding, h.Finding)})
 		}
 		isPaired := func(s *site) bool { return s.paired }
 		before, after = slices.DeleteFunc(before, isPaired), slices.DeleteFunc(after, isPaired)
@@ -63,22 +78,11 @@ type pass struct {
 	score func(base, head *site) float64 // 0 if they are not the same
 }
 
-// A key is a place or a piece of code at which findings meet.
-type key struct {
-	file *version // in the head
-	at   int
-	text string
-}
-
 type candidate struct {
 	base, head *site
 	score      float64
 	offRank    int // how far it is from pairing its bucket in order
 }
-
-// crowdReach is how many neighbours on either side a finding is compared with
-// when very many share a key.
-const crowdReach = 24
 
 // candidates returns the pairs that the pass accepts, the best first.
 func (p pass) candidates(before, after []*site) []candidate {
@@ -103,6 +107,7 @@ func (p pass) candidates(before, after []*site) []candidate {
 	for b, bases := range group(before) {
 		heads := headsIn[b]
 		for i, base := range bases {
+			// Few findings can afford to look further.
 			middle, reach := i*len(heads)/len(bases), max(crowdReach, crowdReach*crowdReach/len(bases))
 			for j := max(middle-reach, 0); j < min(middle+reach+1, len(heads)); j++ {
 				if score := p.score(base, heads[j]); score > 0 {

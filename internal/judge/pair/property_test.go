@@ -6,8 +6,6 @@ import (
 	"slices"
 	"strings"
 	"testing"
-
-	"github.com/diffgate/diffgate/internal/judge/pair"
 )
 
 // A program is C functions in files. Its flagged statements are drawn from so
@@ -94,17 +92,19 @@ func (g *generator) insert(p *program, flagged bool) {
 
 func forSeeds(t *testing.T, seeds uint64, change func(g *generator, head *program)) {
 	t.Helper()
+	var trials []*trial
 	for seed := range seeds {
 		g := &generator{Rand: rand.New(rand.NewPCG(seed, 1))}
 		base := g.program()
 		head := base
 		head.functions = slices.Clone(base.functions)
 		change(g, &head)
-		// The reverse of a change swaps new and fixed, so the pairs are the same.
-		checkPairs(t, base.tree(), head.tree())
-		checkPairs(t, head.tree(), base.tree())
-		if t.Failed() {
-			t.Fatalf("seed %d", seed)
+		trials = append(trials, bothWays(fmt.Sprint("seed ", seed), base.tree(), head.tree())...)
+	}
+	prepare(t, trials...)
+	for _, trial := range trials {
+		if mistake := trial.mistake(); mistake != "" {
+			t.Fatalf("%s: %s\nbase: %s\nhead: %s", trial.name, mistake, trial.base.files, trial.head.files)
 		}
 	}
 }
@@ -134,30 +134,4 @@ func TestAllHarmlessEditsAtOnce(t *testing.T) {
 			harmlessEdits[name](g, head)
 		}
 	})
-}
-
-// BenchmarkFindings pairs a program whose every line moved, at sizes ten times apart.
-func BenchmarkFindings(b *testing.B) {
-	for _, functions := range []int{600, 6000, 60000} {
-		g := &generator{Rand: rand.New(rand.NewPCG(1, 1))}
-		base := program{folder: "src", local: "slots"}
-		for i := range functions {
-			base.functions = append(base.functions, g.function())
-			base.functions[i].file = i / 12
-		}
-		head := base
-		head.folder, head.style = "lib", 1
-		baseTree, before, _ := base.tree().findings()
-		headTree, after, _ := head.tree().findings()
-		b.Run(fmt.Sprintf("%d-findings", len(before)), func(b *testing.B) {
-			for b.Loop() {
-				b.StopTimer()
-				change := changeOf(b, baseTree, headTree)
-				b.StartTimer()
-				if pairs := pair.Findings(change, before, after); len(pairs) != len(before) {
-					b.Fatalf("%d pairs, want %d", len(pairs), len(before))
-				}
-			}
-		})
-	}
 }

@@ -7,9 +7,6 @@ import (
 	"strings"
 )
 
-// reach is how many statements before and after a finding are its surroundings.
-const reach = 3
-
 // neighbours returns the statements of the scope before and after one of them.
 func (s spot) neighbours() (before, after []int) {
 	at, found := slices.BinarySearch(s.statements, s.statement)
@@ -20,7 +17,7 @@ func (s spot) neighbours() (before, after []int) {
 	if s.name != "" && len(rest) > 0 && s.file.code(rest[len(rest)-1]) == "}" {
 		rest = rest[:len(rest)-1] // every function ends
 	}
-	return s.statements[max(at-reach, 0):at], rest[:min(reach, len(rest))]
+	return s.statements[max(at-neighbourReach, 0):at], rest[:min(neighbourReach, len(rest))]
 }
 
 func surroundings(b, h *site, onlyMoved bool) float64 {
@@ -61,7 +58,8 @@ func sharedNeighbours(a, b spot, onlyMoved bool) float64 {
 	}
 	// The shorter side sets the measure, since an extracted function keeps few
 	// neighbours. Of two full matches, the longer is a little better.
-	return float64(shared)/float64(max(min(ours, theirs), 1)) + float64(shared)/1000
+	const little = 0.001
+	return share(shared, min(ours, theirs)) + little*float64(shared)
 }
 
 // adapted reports whether a statement is another one, fitted to a new function:
@@ -70,7 +68,7 @@ func adapted(a, b spot) bool {
 	if a.file.code(a.statement) == b.file.code(b.statement) {
 		return true
 	}
-	ours, theirs := significant(a.file.Statements[a.statement].Tokens()), significant(b.file.Statements[b.statement].Tokens())
+	ours, theirs := significant(a.tokens()), significant(b.tokens())
 	sameCallee := func(from, to string) bool {
 		return from == to || !a.isHeader(a.statement) && isRenaming(a, from, b, to)
 	}
@@ -80,7 +78,7 @@ func adapted(a, b spot) bool {
 // lineSurroundings serves findings on comments and blank lines.
 func lineSurroundings(b, h *site) float64 {
 	around := func(s *site) (lines []string) {
-		for line := s.Line - reach; line <= s.Line+reach; line++ {
+		for line := s.Line - neighbourReach; line <= s.Line+neighbourReach; line++ {
 			if text := strings.TrimSpace(s.file.Line(line)); line != s.Line && text != "" {
 				lines = append(lines, text)
 			}
@@ -88,5 +86,5 @@ func lineSurroundings(b, h *site) float64 {
 		return lines
 	}
 	ours, theirs := around(b), around(h)
-	return float64(common(ours, theirs)) / float64(max(min(len(ours), len(theirs)), 1))
+	return share(common(ours, theirs), min(len(ours), len(theirs)))
 }

@@ -133,6 +133,13 @@ func (f *File) At(line, column int) (statement, token int) {
 	return statement, token - int(f.Statements[statement].first)
 }
 
+// StatementBefore returns the statement of the last token that starts before a
+// byte of the text, or -1.
+func (f *File) StatementBefore(offset int) int {
+	token, _ := slices.BinarySearch(f.offsets, int32(offset))
+	return f.statementOf(token - 1)
+}
+
 // StatementsOn returns the range of statements that have a token on a line.
 func (f *File) StatementsOn(line int) (start, end int) {
 	from, to := f.tokensOn(line)

@@ -177,7 +177,7 @@ var reserved = func() map[string]bool {
 		class namespace template typename nullptr true false
 		func var type range go defer select chan map interface package import nil string error byte rune any
 		int8 int16 int32 int64 uint uint8 uint16 uint32 uint64 float32 float64
-		then elif fi done esac in function local export`) {
+		then elif fi esac`) {
 		words[word] = true
 	}
 	return words
