@@ -29,14 +29,14 @@ const (
 )
 
 type analyzer struct {
-	order    defect.Order
+	order    func() defect.Order
 	outlines cache.Flights[string, *syntax.File] // by a file's ID
 	listings cache.Flights[*diffgate.Tree, *listing]
 	reaches  cache.Flights[[2]*diffgate.Tree, []string]
 }
 
 // New returns the analyzer "c". The order says which other analyzers it yields to.
-func New(order defect.Order) *diffgate.Analyzer {
+func New(order func() defect.Order) *diffgate.Analyzer {
 	a := &analyzer{order: order}
 	return &diffgate.Analyzer{
 		Name:     defect.Own,

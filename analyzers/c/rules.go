@@ -93,7 +93,7 @@ var catalog = []diffgate.Rule{
 }
 
 func (a *analyzer) describe(id string) diffgate.Rule {
-	rule := a.order.Describe(defect.Own, id)
+	rule := a.order().Describe(defect.Own, id)
 	if i := slices.IndexFunc(catalog, func(own diffgate.Rule) bool { return own.ID == id }); i >= 0 {
 		own := catalog[i]
 		rule.Severity, rule.Language = diffgate.SeverityWarning, "c"

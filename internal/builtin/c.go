@@ -11,7 +11,7 @@ import (
 var cAnalyzer = &Descriptor{
 	Name: "c",
 	IsDefault: func(s *Setup) bool {
-		return slices.ContainsFunc(s.Files, func(file diffgate.File) bool { return c.Covers(file.Path) })
+		return s.hasC() && slices.ContainsFunc(s.Files, func(file diffgate.File) bool { return c.Covers(file.Path) })
 	},
-	New: func(s *Setup) *diffgate.Analyzer { return c.New(s.cProject().Order()) },
+	New: func(s *Setup) *diffgate.Analyzer { return c.New(s.cProject().Order) },
 }

@@ -14,7 +14,7 @@ func (p *parser) atDeclaration() bool {
 	}
 	next := 1
 	if p.peek(1).text == "(" {
-		if !IsUpper(first.text) && !isCleanupWord(first.text) || isLoopName(first.text) {
+		if !IsUpper(first.text) && !isCleanupWord(first.text) || IsLoopName(first.text) {
 			return p.peek(2).text == "*" && p.peek(4).text == ")" && p.peek(5).text == "(" // a pointer to a function
 		}
 		next = closing(p.tokens, p.at+1) + 1 - p.at
@@ -112,8 +112,8 @@ func isCleanupWord(text string) bool {
 	return strings.HasPrefix(text, "_cleanup_") || strings.HasPrefix(text, "g_auto") || text == "__free" || text == "__cleanup"
 }
 
-// isLoopName reports whether a macro is named like the head of a loop.
-func isLoopName(name string) bool {
+// IsLoopName reports whether a macro is named like the head of a loop.
+func IsLoopName(name string) bool {
 	name = strings.ToLower(name)
 	return strings.Contains(name, "foreach") || strings.Contains(name, "for_") || strings.Contains(name, "_each") || strings.HasSuffix(name, "_iter")
 }

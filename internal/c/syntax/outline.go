@@ -110,9 +110,10 @@ func (o *outliner) brace(open token) {
 	if len(o.head) == 0 && o.oldStyle != nil {
 		f = new(*o.oldStyle)
 	}
-	isType := slices.ContainsFunc(o.head[max(0, len(o.head)-2):], func(t token) bool {
-		return (t.text == "struct" || t.text == "union" || t.text == "enum") && o.head[len(o.head)-1].kind == word
-	})
+	// A macro among the specifiers of a type looks like a function's name.
+	isType := f != nil && len(o.head) > 0 && o.head[len(o.head)-1].kind == word && (IsUpper(f.Name) || slices.ContainsFunc(o.head[max(0, len(o.head)-2):], func(t token) bool {
+		return t.text == "struct" || t.text == "union" || t.text == "enum"
+	}))
 	finalCall := o.skipBody()
 	if f != nil && !isType {
 		f.Body, f.End, f.FinalCall = open.pos, Pos(o.at), finalCall

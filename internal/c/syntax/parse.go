@@ -197,7 +197,7 @@ func (p *parser) fillUnmarked(s *Stmt) {
 			return
 		}
 		isCall := s.Expr.Kind == Call && s.Expr.X.Kind == Name
-		if isCall && isLoopName(s.Expr.X.Text) || (isCall || s.Expr.Kind == Name) && p.peek(0).text == "{" {
+		if isCall && IsLoopName(s.Expr.X.Text) || (isCall || s.Expr.Kind == Name) && p.peek(0).text == "{" {
 			s.Kind, s.Body = Each, p.body()
 		} else if !isCall {
 			p.failed = true

@@ -7,6 +7,7 @@ import (
 	"sync"
 
 	"github.com/diffgate/diffgate/analyzers/c/internal/flow"
+	"github.com/diffgate/diffgate/analyzers/c/internal/program"
 	"github.com/diffgate/diffgate/internal/c/syntax"
 )
 
@@ -84,6 +85,26 @@ func (f *function) isExplained() bool {
 		return strings.Count(of.defined.Text(), "/*") + strings.Count(of.defined.Text(), "// ")
 	}
 	return count(f) > count(f.before)
+}
+
+// dropsAllocation reports whether the change calls some allocator less often. What
+// is no longer made needs no release.
+func (f *function) dropsAllocation() bool {
+	growth := 0
+	for _, e := range f.file.change.edits() {
+		for _, name := range syntax.Names(e.text) {
+			if strings.Contains(e.text, name+"(") && program.VerbOf(name).Action == program.Create {
+				growth += e.count
+			}
+		}
+	}
+	return growth < 0
+}
+
+// isReworked reports whether so much has changed that the base says little about what the function should do.
+func (f *function) isReworked() bool {
+	deletions := f.deletions()
+	return f.additions() > 2 || deletions > 16 || deletions > 3 && 2*len(f.Nodes) < len(f.before.Nodes)
 }
 
 // additions counts the steps that the base's version of the function lacks.

@@ -219,3 +219,9 @@ func maskOf(places ...*flow.Place) (mask uint64) {
 	}
 	return mask
 }
+
+// hasAny reports whether a name holds one of some words, in any case.
+func hasAny(name string, words ...string) bool {
+	name = strings.ToLower(name)
+	return slices.ContainsFunc(words, func(word string) bool { return strings.Contains(name, word) })
+}

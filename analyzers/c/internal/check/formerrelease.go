@@ -59,6 +59,10 @@ func (f *function) checkFormerRelease(old *resource, resources []*resource) {
 	if p.Kind == flow.Param && p.Parent == nil && len(r.releases) == 0 && then[edge{f.before.Nodes[0], 0}]&lost != 0 || f.givesAnew(p) {
 		return
 	}
+	gone := slices.DeleteFunc(slices.Clone(old.releases), func(n *flow.Node) bool { return slices.Contains(f.was, n) })
+	if len(r.releases) < len(old.releases) && !slices.ContainsFunc(gone, func(n *flow.Node) bool { return !former.hadOtherOwner(n) }) {
+		return
+	}
 	h := f.newHolder(r, true)
 	h.former = former
 	for _, l := range h.survey().leaks() {
@@ -75,9 +79,13 @@ func (f *function) checkFormerRelease(old *resource, resources []*resource) {
 	}
 }
 
-// givesAnew reports whether the change adds a call that may release a place, under another name or through its owner.
+// givesAnew reports whether the change stores a place anew, or adds a call that may release it, under
+// another name or through its owner.
 func (f *function) givesAnew(p *flow.Place) bool {
 	for _, n := range f.Nodes {
+		if f.was[n.ID] == nil && n.Op == flow.Assign && n.Value.Is(p) && !n.Place.IsPrivate() {
+			return true
+		}
 		if f.was[n.ID] != nil || n.Op != flow.Call || slices.ContainsFunc(f.before.Nodes, func(old *flow.Node) bool { return old.Callee == n.Callee }) {
 			continue
 		}
@@ -97,7 +105,7 @@ func (f *function) givesAnew(p *flow.Place) bool {
 // takes from a resource, it was held at that point, and nothing after it may release it.
 func (h *holder) checkRemovedRelease() {
 	old := h.former.resource
-	if h.additions() > 2 || h.deletions() > 16 || h.isCaredForElsewhere() || h.before.releasesTwice(old.place) {
+	if h.isReworked() || h.isCaredForElsewhere() || h.before.releasesTwice(old.place) {
 		return
 	}
 	removedUses := h.removals(func(n *flow.Node) bool {
@@ -127,6 +135,31 @@ func (h *holder) checkRemovedRelease() {
 	}
 }
 
+// hadOtherOwner reports whether something before a release may have taken the
+// resource. Then the release may have been one too many, and its removal a repair.
+func (h *holder) hadOtherOwner(release *flow.Node) bool {
+	leadsThere := h.Reaching(func(n *flow.Node) bool { return n == release }, func(n *flow.Node) bool { return n.Sets(h.place) })
+	// A call that fails has kept nothing, but may have released it.
+	isFailure := h.isUndoing(release)
+	for _, n := range h.Nodes[:release.ID] {
+		if h.isLock || !leadsThere[n.ID] || !n.Mentions(h.place) || h.isReleasedBy(n) {
+			continue
+		}
+		if n.Op == flow.Assign && n.Value.Is(h.place) && !n.Place.IsPrivate() && !isFailure {
+			return true
+		}
+		for i, arg := range n.Args {
+			if !arg.Is(h.place) || h.callee(n).Verb.Action >= program.Unlock {
+				continue
+			}
+			if effect := h.callee(n).Effect(n, i); effect.Has(program.Releases) || effect.Has(program.Keeps) && !isFailure {
+				return true
+			}
+		}
+	}
+	return false
+}
+
 // isCaredForElsewhere reports whether the release of what others can reach may have gone to them.
 func (h *holder) isCaredForElsewhere() bool {
 	named := h.place
@@ -136,7 +169,7 @@ func (h *holder) isCaredForElsewhere() bool {
 	if (named.Parent != nil || named.Kind == flow.Global) && (h.addsElsewhere(named.Name) || h.editsOutside(named.Name)) {
 		return true
 	}
-	return h.addsElsewhere(h.releaser) || h.place.Kind == flow.Param && h.place.Parent == nil && h.isReleasedByCaller()
+	return h.addsElsewhere(h.releaser) || h.dropsAllocation() || h.place.Kind == flow.Param && h.place.Parent == nil && h.isReleasedByCaller()
 }
 
 // isReleasedByCaller reports whether a caller in the file releases the argument after the call.
@@ -163,10 +196,12 @@ func (h *holder) mayHaveMoved(l leak) bool {
 		return true
 	case site.Op == flow.Call && h.before.callee(site).Result(site).Fresh && !h.callee(l.site).Result(l.site).Fresh:
 		return true
+	case l.site.Sets(h.place) && l.site.Op == flow.Call && l.sibling != nil && l.sibling.Failing && l.end == h.lastReturn() && !h.callee(l.site).Result(l.site).Fresh:
+		return true // only failures release it now, so its maker may have filed it
 	case h.place.IsPrivate() && l.site.Op == flow.Call:
 		return h.editsFunction(l.site.Callee) && !h.callee(l.site).Result(l.site).Fresh
 	}
-	return h.additions() > 2 || h.deletions() > 16 || h.isCaredForElsewhere()
+	return h.isReworked() || h.isCaredForElsewhere()
 }
 
 func (f *function) editsFunction(name string) bool {

@@ -86,5 +86,11 @@ func (m pointer) testMayHaveMoved(origin *flow.Node) bool {
 			return true
 		}
 	}
-	return m.additions() > 2 || m.addsElsewhere(m.place.Name) || m.addsElsewhere(m.defined.Name)
+	// Another test may stand in for it.
+	isReplaced := slices.ContainsFunc(m.Nodes, func(n *flow.Node) bool {
+		return n.Op == flow.Branch && m.was[n.ID] == nil && !slices.ContainsFunc(m.before.Nodes, func(old *flow.Node) bool {
+			return old.Op == flow.Branch && flow.Hash(old.Expr) == flow.Hash(n.Expr)
+		})
+	})
+	return isReplaced || m.isReworked() || m.addsElsewhere(m.place.Name) || m.addsElsewhere(m.defined.Name)
 }

@@ -58,7 +58,8 @@ func (f *function) newHolder(r *resource, lenient bool) *holder {
 	}
 	h.releasedAfter = f.Reaching(r.isReleasedBy, isReplaced)
 	h.ownedAfter = f.Reaching(func(n *flow.Node) bool {
-		return h.releasedAfter[n.ID] || n.Op != flow.Branch && r.place.Within(n.Value.Place) && !n.Value.Interior
+		isKept := n.Op == flow.Call && f.callee(n).Verb.Action == program.Keep && slices.ContainsFunc(n.Args, func(arg flow.Value) bool { return arg.Is(r.place) })
+		return h.releasedAfter[n.ID] || isKept || n.Op != flow.Branch && r.place.Within(n.Value.Place) && !n.Value.Interior
 	}, isReplaced)
 	return h
 }
@@ -171,7 +172,7 @@ func (h *holder) hold(n *flow.Node, s holding) (_ holding, mark uint8) {
 		return s, 0
 	case n.Place != h.place, n.Op == flow.Forget, h.isLock, s.offer != nil, s.alias != nil:
 		return s, handedOn
-	case h.lenient:
+	case h.lenient && (n.Value.Constant == "" || h.former == nil || h.was[n.ID] != nil):
 		return s, lost
 	case isRecycled || n.Value.Constant != "" || !h.place.IsPrivate() || s.lender != nil && h.mayKeep(s.lender):
 		return s, handedOn
@@ -234,6 +235,10 @@ func (h *holder) call(n *flow.Node, s holding) (holding, uint8) {
 	callee := h.callee(n)
 	for i, arg := range n.Args {
 		if !h.carries(arg, s) {
+			// A destructor may find the owner from the address of any member.
+			if arg.Address && arg.Place != nil && h.place.Indirect && arg.Place.Root == h.place.Root && callee.Verb.Action == program.Release && callee.Effect(n, i).Has(program.Unseen|program.Releases) && !h.reaches(n, 0, toRelease) && !h.lenient {
+				return s, handedOn
+			}
 			continue
 		}
 		effect := callee.Effect(n, i)

@@ -59,7 +59,7 @@ func (m mortal) ends(n *flow.Node, p *flow.Place) flow.Signs {
 // mayEnd reports whether a release may concern the argument itself, and not only its members.
 func (m mortal) mayEnd(n *flow.Node, arg int) bool {
 	callee := m.callee(n)
-	return !n.Indirect && callee.Effect(n, arg).Has(program.Releases) && len(n.Args) == 1
+	return !n.Indirect && callee.Effect(n, arg).Has(program.Releases) && len(n.Args) == 1 && (callee.Verb.IsLast || callee.Definition() == nil)
 }
 
 // isDestroyed judges a release whose body is out of sight: buf_free ends what buf_new has made.

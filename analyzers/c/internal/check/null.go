@@ -2,7 +2,6 @@ package check
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/diffgate/diffgate/analyzers/c/internal/flow"
 	"github.com/diffgate/diffgate/analyzers/c/internal/program"
@@ -160,8 +159,7 @@ func (f *function) usualTest(call *flow.Node, from producer) (*flow.Node, *file)
 }
 
 func isLookup(name string) bool {
-	name = strings.ToLower(name)
-	return strings.Contains(name, "find") || strings.Contains(name, "lookup") || strings.Contains(name, "search") || name == "getenv"
+	return hasAny(name, "find", "lookup", "search", "getenv")
 }
 
 func (m pointer) check(walk flow.Walk[nullness]) {
@@ -203,7 +201,9 @@ func (m pointer) isGuardedOnlyBy(test, use *flow.Node) bool {
 	if test.Stmt.Kind != syntax.If || use.Pos < body.Pos || use.Pos >= body.End || use.ID < test.ID {
 		return false
 	}
-	return !slices.ContainsFunc(m.Nodes[test.ID+1:use.ID], func(n *flow.Node) bool { return n.Op == flow.Pass || isNullTest(n) && n.Place.Kind != flow.Temporary })
+	return !slices.ContainsFunc(m.Nodes[test.ID+1:use.ID], func(n *flow.Node) bool {
+		return n.Op == flow.Pass || isNullTest(n) && !n.Place.Variable.Integer && m.mayFollow(n.Place)
+	})
 }
 
 // checkResult judges the use of a value that nothing has tested since a call produced it.

@@ -48,8 +48,11 @@ func (f *function) checkReleases() {
 	}
 	for _, r := range resources {
 		h := f.newHolder(r, false)
-		if h == nil || (f.defined.Name == "main" || f.file.isTest) && !r.isLock {
+		if h == nil || (f.defined.Name == "main" || f.file.isTest || isLockDestructor(r.releaser)) && !r.isLock {
 			continue
+		}
+		if r.isLock {
+			h.checkUnlocks()
 		}
 		leaks := h.survey().leaks()
 		// A new acquisition that is lost on many paths is one mistake.
@@ -134,10 +137,12 @@ func (h *holder) isLoss(v *flow.Visit[holding], since map[*flow.Node]uint8, fail
 	switch {
 	case v.Blurred && fates&released == 0, !isOwed && fates&released == 0:
 		return false
+	case !h.isCertain(site) && h.callee(site).Verb.Action == program.NoAction && !slices.ContainsFunc(h.resource.releases, func(n *flow.Node) bool { return len(n.Args) == 1 || h.callee(n).Verb.Action > program.End }):
+		return false
 	case h.acquisitions[site.ID] == paired && lender == nil:
 		// A function may be meant to return with it held, unless it fails.
 		action := program.VerbOf(h.defined.Name).Action
-		return fails || fates&releasedOnSuccess != 0 && (action < program.Create || action > program.Lock)
+		return fails || fates&releasedOnSuccess != 0 && (h.isLock || h.callee(site).Verb.Action == program.Retain || h.callee(site).Verb.Word == "get") && (action < program.Create || action > program.Lock)
 	case !h.place.IsPrivate() && isReturn:
 		return fails && fates&releasedOnFailure != 0 && (lender == nil || since[lender]&released != 0)
 	case lender == nil:
@@ -146,7 +151,7 @@ func (h *holder) isLoss(v *flow.Visit[holding], since map[*flow.Node]uint8, fail
 	case !h.mayKeep(lender), lender.Op == flow.Assign && lender.Place.IsPrivate():
 		return fails || since[lender]&releasedOnSuccess != 0
 	}
-	return fails && (since[lender]&releasedOnSuccess != 0 || lender.Op == flow.Assign && since[lender]&released != 0)
+	return fails && since[lender]&releasedOnSuccess != 0
 }
 
 // heldFates returns the fates after one side of a visit.
@@ -269,7 +274,13 @@ func (h *holder) reportLeak(l leak) {
 	if releaser != "" {
 		problem += " with " + releaser
 	}
-	h.report(MissingRelease, h.place, h.step(l.at.Pos, "%s on this path", problem), trace, h.fixes(l)...)
+	// A member that leaks with its owner is no second defect.
+	at := h.step(l.at.Pos, "%s on this path", problem)
+	if h.isLock || h.place.Parent == nil || !slices.ContainsFunc(h.file.findings, func(known diffgate.Finding) bool {
+		return known.Rule == MissingRelease && known.Line == at.Line && known.Subject == h.place.Root.Text
+	}) {
+		h.report(MissingRelease, h.place, at, trace, h.fixes(l)...)
+	}
 }
 
 // isCertain reports whether a call acquires by more than the evidence of a release on some path.
@@ -284,6 +295,11 @@ func (s *survey) isLastResort(l leak) bool {
 	if !l.at.Expanded || l.at.Op != flow.Return || s.lenient || s.isLock {
 		return false
 	}
-	macro, _, _ := strings.Cut(strings.ToUpper(s.file.Text[l.at.Stmt.Pos:max(l.at.Stmt.Pos, l.at.Stmt.End)]), "(")
-	return strings.Contains(macro, "ALLOC") || strings.Contains(macro, "OOM") || strings.Contains(macro, "ASSERT")
+	macro, _, _ := strings.Cut(s.file.Text[l.at.Stmt.Pos:max(l.at.Stmt.Pos, l.at.Stmt.End)], "(")
+	return hasAny(macro, "alloc", "oom", "assert")
+}
+
+// isLockDestructor reports whether a release ends a mutex or its like, which on most systems holds nothing.
+func isLockDestructor(name string) bool {
+	return hasAny(name, "mutex", "lock_", "cond_", "spin", "attr_destroy") && !hasAny(name, "block_")
 }

@@ -67,6 +67,8 @@ func (f *function) resources() (all []*resource) {
 			}
 		})
 	}
+	// Owners come before their members.
+	slices.SortStableFunc(all, func(a, b *resource) int { return len(a.place.Text) - len(b.place.Text) })
 	return all
 }
 
@@ -100,9 +102,9 @@ func (f *function) releases(n *flow.Node, i int) (releases, isSure bool) {
 	callee, arg := f.callee(n), n.Args[i]
 	action := callee.Verb.Action
 	switch {
-	case action < program.Unlock || !isTracked(arg.Place) || arg.Interior:
+	case action < program.Unlock || !isTracked(arg.Place) || arg.Interior || callee.IsStandard() && !callee.Effect(n, i).Has(program.Releases):
 		return false, false
-	case action == program.Free && arg.Place.Variable.Integer && !arg.Place.Variable.Array && !strings.Contains(strings.ToLower(callee.Name), "id"):
+	case action == program.Free && arg.Place.Variable.Integer && !arg.Place.Variable.Array && !hasAny(callee.Name, "id"):
 		return false, false // a size, for the statistics
 	case action == program.Unlock:
 		return i == 0, true
@@ -111,7 +113,10 @@ func (f *function) releases(n *flow.Node, i int) (releases, isSure bool) {
 		return isCandidate && (action > program.End || len(n.Args) == 1), action > program.End
 	}
 	effect := callee.Effect(n, i)
-	isSure = effect.Has(program.Releases) || len(effect.Members) > 0 && arg.Address
+	isSure = effect.Has(program.Releases) || len(effect.Members) > 0 && arg.Address && (i == 0 || action > program.End)
+	if action == program.End && !arg.Address && (callee.Verb.IsVague() || len(n.Args) > 1) {
+		isSure = f.file.FreedAt(n, arg.Place) == flow.Any
+	}
 	return isSure || len(n.Args) == 1 || len(effect.Members) > 0 && i == 0, isSure || action > program.End && len(n.Args) == 1 && arg.Address
 }
 
@@ -141,12 +146,7 @@ func (f *function) owes(n *flow.Node, from producer, p *flow.Place) (releaser st
 func (f *function) mayFill(n *flow.Node, arg int) bool {
 	callee := f.callee(n)
 	effect := callee.Effect(n, arg)
-	return effect.Has(program.Writes) && callee.Verb.Action < program.Unlock && callee.Verb.Action != program.Move && !isReset(n.Callee)
-}
-
-func isReset(name string) bool {
-	name = strings.ToLower(name)
-	return strings.Contains(name, "reset") || strings.Contains(name, "zero") || strings.Contains(name, "memset")
+	return effect.Has(program.Writes) && callee.Verb.Action < program.Unlock && callee.Verb.Action != program.Move && !hasAny(n.Callee, "reset", "zero", "memset")
 }
 
 // isReleasedBy reports whether a node releases the resource.
@@ -179,8 +179,7 @@ func (f *function) acquires(n *flow.Node, r *resource) acquisition {
 	if n.Place == r.place && !(r.isStruct && f.callee(n).IsMacro()) && (isOwed || (r.isSure || isOpposite) && !f.callee(n).Result(n).Borrowed) {
 		return returned
 	}
-	// get_page and put_page, as against get_name and put_page.
-	isTwin := isOpposite && slices.ContainsFunc(r.releases, func(release *flow.Node) bool { return f.callee(release).Verb.Stem == verb.Stem })
+	isTwin := isOpposite && slices.ContainsFunc(r.releases, func(release *flow.Node) bool { return verb.IsUndoneBy(f.callee(release).Verb) })
 	for i, arg := range n.Args {
 		if arg.Place != r.place || arg.Interior {
 			continue
@@ -189,7 +188,7 @@ func (f *function) acquires(n *flow.Node, r *resource) acquisition {
 		if isTwin && i == 0 && (isCounted || !arg.Address && !f.freesOutright(r) && (n.Place == nil || !f.callee(n).ReturnsPointer())) {
 			return paired
 		}
-		if arg.Address && (isOwed || (isTwin || r.isSure && (r.place.IsPrivate() && r.place.Kind == flow.Local || isOpposite)) && f.mayFill(n, i)) {
+		if arg.Address && (isOwed || !hasAny(n.Callee, "map_get", "iterate", "next", "peek", "contains") && (isTwin || r.isSure && (r.place.IsPrivate() && r.place.Kind == flow.Local || isOpposite)) && f.mayFill(n, i)) {
 			return filled
 		}
 	}

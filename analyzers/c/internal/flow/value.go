@@ -66,7 +66,7 @@ func constantSigns(name string) (signs Signs, isConstant bool) {
 	switch {
 	case name == "NULL" || name == "nullptr" || name == "false" || name == "FALSE":
 		return Zero, true
-	case name == "true" || name == "TRUE":
+	case name == "__func__" || name == "true" || name == "TRUE":
 		return Positive, true
 	case len(name) < 2 || !syntax.IsUpper(name):
 		return Any, false

@@ -88,7 +88,7 @@ func (c *Callee) guess(call *flow.Node, arg int) Deeds {
 	switch action := c.Verb.Action; {
 	case isFormatted || allocatorArity(c.Name) > 0:
 		return 0
-	case action == Move, action == Keep && (arg > 0 || len(call.Args) == 1), action == End && arg > 0:
+	case action == Move, action == Keep && (arg > 0 || len(call.Args) == 1), action == End && arg > 0, action == Create && call.Place != nil:
 		return Keeps | Unseen | Writes
 	}
 	return Unseen | Writes

@@ -66,7 +66,7 @@ func (s *Source) expansion(name string) *syntax.Macro {
 			return nil
 		}
 		for _, sym := range s.visible(name) {
-			if m := sym.macro; m != nil && (m.IsNumber() || m.AssignsArgument() || s.hides(m, 3)) {
+			if m := sym.macro; m != nil && (m.IsNumber() || m.AssignsArgument() && !syntax.IsLoopName(name) || s.hides(m, 3)) {
 				return m
 			}
 		}

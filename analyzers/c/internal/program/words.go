@@ -26,6 +26,7 @@ func words(name string) (parts []string) {
 type Verb struct {
 	Action Action
 	Word   string
+	IsLast bool   // it ends the name, and so applies to the thing itself: buf_free, but not buf_free_names
 	Stem   string // the name without the verb
 }
 
@@ -57,11 +58,11 @@ var actions = func() map[string]Action {
 			install assign replace post defer bind wrap cache track spawn async`,
 		Move:    "detach steal swap move take transfer",
 		Create:  "new create open alloc allocate dup clone make build",
-		Begin:   "init initialize start begin get enter setup prepare down map pin enable",
+		Begin:   "init initialize start begin get enter setup prepare map pin enable",
 		Retain:  "ref incref incr retain hold grab addref",
 		Lock:    "lock trylock rdlock wrlock tryrdlock trywrlock timedlock spinlock acquire",
 		Unlock:  "unlock rdunlock wrunlock spinunlock",
-		End:     "put delete del clear cleanup clean fini deinit uninit discard drop finish end done leave exit rollback teardown up unpin term stop unlink shutdown",
+		End:     "put delete del clear cleanup clean fini deinit uninit discard drop finish end done leave exit rollback teardown unpin term stop unlink shutdown",
 		Release: "release close destroy dispose unref decref decr unmap dealloc deallocate destruct",
 		Free:    "free",
 	} {
@@ -85,15 +86,23 @@ func VerbOf(name string) Verb {
 			action := actionOf(word)
 			// In "set_free_callback" and "add_lock" the later word is a noun.
 			isNoun := i > 0 && (parts[i-1] == "set" || parts[i-1] == "add" || parts[i-1] == "get" || parts[i-1] == "on") ||
+				action >= End && slices.ContainsFunc(parts[i+1:], func(later string) bool { return later == "get" || later == "set" || later == "init" }) ||
 				action == Lock && i+1 < len(parts) && actionOf(parts[i+1]) != NoAction && actionOf(parts[i+1]) != Lock
 			if action > verb.Action && !isNoun && (verb.Action != Unlock || action != End) {
-				verb = Verb{action, word, strings.Join(slices.Delete(slices.Clone(parts), i, i+1), "_")}
+				verb = Verb{action, word, i == len(parts)-1, strings.Join(slices.Delete(slices.Clone(parts), i, i+1), "_")}
 			}
+		}
+		if len(parts) == 0 {
+			return verb
 		}
 		isLock := slices.ContainsFunc(parts, func(word string) bool { return word == "lock" || word == "mutex" || word == "rwlock" })
 		switch last := len(parts) - 1; {
 		case isLock && slices.Contains([]string{"release", "exit", "leave", "give"}, parts[last]), name == "LeaveCriticalSection":
 			verb.Action = Unlock
+		case parts[0] == "up" && len(parts) <= 2 && (last == 0 || parts[1] == "read" || parts[1] == "write"):
+			verb.Action = Unlock
+		case parts[0] == "down" && (last == 0 || slices.Contains([]string{"read", "write", "interruptible", "killable", "trylock"}, parts[1])):
+			verb.Action = Lock
 		case isLock && (parts[last] == "enter" || parts[last] == "take"), name == "EnterCriticalSection":
 			verb.Action = Lock
 		}
@@ -143,4 +152,21 @@ func allocatorArity(name string) int {
 		}
 	}
 	return 0
+}
+
+// undoers lists, for a verb that takes hold of its argument, those that let it go.
+var undoers = map[string]string{
+	"get": "put", "enter": "leave exit", "pin": "unpin", "map": "unmap", "begin": "end rollback", "open": "close",
+	"init": "deinit uninit fini destroy cleanup release free clear dispose term end", "start": "stop",
+}
+
+// IsUndoneBy reports whether two names differ only in opposite verbs, as
+// get_page and put_page do.
+func (v Verb) IsUndoneBy(release Verb) bool {
+	return v.Stem == release.Stem && (v.Action >= Retain && v.Action <= Lock || slices.Contains(strings.Fields(undoers[v.Word]), release.Word))
+}
+
+// IsVague reports whether a verb is as often about something else as about a release.
+func (v Verb) IsVague() bool {
+	return slices.Contains([]string{"end", "done", "finish", "leave", "exit", "stop", "shutdown", "term", "rollback"}, v.Word)
 }
