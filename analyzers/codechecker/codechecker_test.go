@@ -158,9 +158,16 @@ func TestCTUInCXX(t *testing.T) {
 	t.Parallel()
 	const header = "struct Rails { Rails(); int n; };\n"
 	g := newGate(t, Options{Args: append([]string{"--ctu"}, onlyClang...)},
-		testkit.Files{"rails.h": header, "rails.cpp": "#include \"rails.h\"\nRails::Rails() : n(0) {}\n"},
+		testkit.Files{"rails.h": header, "rails.cpp": "#include \"rails.h\"\nRails::Rails() : n(0) {}\n",
+			"apart.cpp": "struct Apart { int size(); };\nint Apart::size() { return 1; }\n"},
 		testkit.Files{"split.cpp": "#include \"rails.h\"\nint split(int x) { return x / Rails().n; }\n"})
-	g.check("main", diffgate.VerdictFail, "new split.cpp:2 core.DivideZero error")
+	if units := g.check("main", diffgate.VerdictFail, "new split.cpp:2 core.DivideZero error").Units; units.Affected != 1 {
+		t.Errorf("a new caller affects others: %+v", units)
+	}
+	g.Commit(testkit.Files{"rails.cpp": "#include \"rails.h\"\nRails::Rails() : n(1) {}\n"})
+	if units := g.check("HEAD^", diffgate.VerdictPass, "fixed split.cpp:2 core.DivideZero error").Units; units.Affected != 2 {
+		t.Errorf("a changed constructor affects %d units, want itself and its caller", units.Affected)
+	}
 }
 
 func TestFailuresNameTheirUnitAndCause(t *testing.T) {

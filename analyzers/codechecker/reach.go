@@ -1,18 +1,10 @@
 package codechecker
 
 import (
-	"context"
-	"errors"
-	"path/filepath"
 	"slices"
-	"strings"
-	"sync"
 
-	"github.com/diffgate/diffgate/diffgate"
 	"github.com/diffgate/diffgate/internal/c/cproject"
 	"github.com/diffgate/diffgate/internal/c/symbol"
-	"github.com/diffgate/diffgate/internal/cache"
-	"github.com/diffgate/diffgate/internal/tool"
 )
 
 // A linkGraph joins the definitions of one side and one language by their
@@ -20,7 +12,7 @@ import (
 // is analysing mentions it, so a unit can import only from the units that its
 // own definitions lead to.
 //
-// Where names do not tell, in C++ or around a file that cannot be scanned, the
+// Where names do not tell, around a file that cannot be scanned, the
 // graph is opaque: every unit may import every other.
 type linkGraph struct {
 	offered []*cproject.Source // the sources that can be imported, by ID
@@ -28,90 +20,12 @@ type linkGraph struct {
 	opaque  bool
 	nodes   []node
 	roots   map[*cproject.Source][]int
-
-	definitions cache.Flights[bool, string] // of an opaque graph: see digest
 }
 
 type node struct {
 	*symbol.Definition
 	source *cproject.Source
 	uses   []int
-}
-
-// link returns the side's graphs for C (false) and C++ (true). Clang imports
-// nothing from one language into the other.
-func (a *analyzer) link(ctx context.Context, pass *diffgate.Pass, side *cproject.Side) (map[bool]*linkGraph, error) {
-	sources := map[bool][]*cproject.Source{}
-	for _, source := range slices.Concat(side.Sources, side.Foreign) {
-		sources[source.CXX] = append(sources[source.CXX], source)
-	}
-	scanned := make([]*symbol.Table, len(sources[false]))
-	// A missing clang or database is reported once a unit needs it.
-	if clang, err := findAnalyzer(clangSA); err == nil && side.RequireDatabase() == nil {
-		var scanning sync.WaitGroup
-		for i, source := range sources[false] {
-			scanning.Go(func() {
-				var err error
-				scanned[i], err = a.scans.Do(source.Key, func() (*symbol.Table, error) { return a.scan(ctx, pass, side, clang, source) })
-				if err != nil && !source.Guessed {
-					pass.Logf("codechecker: any unit may import any other, because of %s: %v", source.Path, err)
-				}
-			})
-		}
-		scanning.Wait()
-	}
-	return map[bool]*linkGraph{
-		false: newLinkGraph(sources[false], scanned),
-		true:  newLinkGraph(sources[true], make([]*symbol.Table, len(sources[true]))),
-	}, ctx.Err()
-}
-
-const storedSymbols = cache.Table[symbol.Table]("c symbols")
-
-func (a *analyzer) scan(ctx context.Context, pass *diffgate.Pass, side *cproject.Side, clang string, source *cproject.Source) (*symbol.Table, error) {
-	version, err := a.project.Version(ctx, clang)
-	if err != nil {
-		return nil, err
-	}
-	if found, ok := storedSymbols.Load(pass, version+source.Key); ok {
-		return &found, nil
-	}
-	layout, err := side.Layout(ctx)
-	if err != nil {
-		return nil, err
-	}
-	release, err := pass.Acquire(ctx, 1)
-	if err != nil {
-		return nil, err
-	}
-	defer release()
-	args := slices.Concat([]string{clang}, analysisFlags(ctx, side, clang, source), []string{"-E", sourcePath(layout, source)})
-	out, err := tool.Command{Args: args, Dir: layout.Dir, Timeout: pass.Timeout}.Run(ctx)
-	if err != nil {
-		return nil, err
-	}
-	if out.ExitCode != 0 {
-		return nil, errors.New(layout.FirstError(out.Stderr).Message)
-	}
-	found, err := symbol.Scan(string(out.Stdout))
-	if err == nil && !side.WasEdited(source) {
-		storedSymbols.Store(pass, version+source.Key, *found)
-	}
-	return found, err
-}
-
-// analysisFlags make clang see a source as its analyzer does.
-func analysisFlags(ctx context.Context, side *cproject.Side, clang string, source *cproject.Source) []string {
-	return slices.Concat(side.ClangFlags(ctx, clang, source), assertions(source), []string{"-D__clang_analyzer__", "-w"})
-}
-
-// assertions returns the flag that undoes a -DNDEBUG, which CodeChecker takes
-// out of gcc's commands.
-func assertions(source *cproject.Source) []string {
-	if slices.Contains(source.Flags, "-DNDEBUG") && !strings.Contains(filepath.Base(source.Compiler), "clang") {
-		return []string{"-UNDEBUG"}
-	}
-	return nil
 }
 
 // newLinkGraph takes each source's symbols, or nil where they are unknown.
@@ -122,19 +36,19 @@ func newLinkGraph(sources []*cproject.Source, scanned []*symbol.Table) *linkGrap
 		// Of a file's several compile commands CTU can use only one.
 		g.offers[source] = source.ID == source.Path && !source.Guessed
 		if scanned[i] == nil {
-			// A guessed file that does not even preprocess is not analysed at all.
-			g.opaque = g.opaque || !source.Guessed || source.CXX
+			// A guessed file that does not compile is not analysed at all.
+			g.opaque = g.opaque || !source.Guessed
 			continue
 		}
 		for _, d := range scanned[i].Definitions {
-			defined[d.Name] = defined[d.Name] || d.Exported && g.offers[source]
+			defined[d.ID()] = defined[d.ID()] || d.Exported && g.offers[source]
 		}
 	}
 	for i, source := range sources {
 		// A file that the database lacks is a new part of the program, unless it
 		// repeats a definition: then it is another platform's, and would hide the real one.
 		if source.Guessed && scanned[i] != nil {
-			g.offers[source] = !slices.ContainsFunc(scanned[i].Definitions, func(d symbol.Definition) bool { return d.Exported && defined[d.Name] })
+			g.offers[source] = !slices.ContainsFunc(scanned[i].Definitions, func(d symbol.Definition) bool { return d.Exported && defined[d.ID()] })
 		}
 		if g.offers[source] {
 			g.offered = append(g.offered, source)
@@ -172,7 +86,12 @@ func (g *linkGraph) connect(sources []*cproject.Source, scanned []*symbol.Table)
 		n := &g.nodes[i]
 		for _, name := range n.Uses {
 			// Both, since what looks like a local definition may not be one.
-			n.uses = append(append(n.uses, local[localName{n.source, name}]...), exported[name]...)
+			n.uses = append(n.uses, local[localName{n.source, name}]...)
+			for _, id := range exported[name] {
+				if n.CanUse(g.nodes[id].Definition) {
+					n.uses = append(n.uses, id)
+				}
+			}
 		}
 	}
 }
@@ -223,9 +142,9 @@ func (g *linkGraph) frontier(from *cproject.Source, imports []*cproject.Source) 
 		case n.source == from || slices.Contains(imports, n.source):
 			return true
 		case n.Doubtful:
-			beyond = append(beyond, n.Name+" "+n.source.Key)
+			beyond = append(beyond, n.ID()+" "+n.source.Key)
 		default:
-			beyond = append(beyond, n.Name+" "+n.source.Path)
+			beyond = append(beyond, n.ID()+" "+n.source.Path)
 		}
 		return false
 	})

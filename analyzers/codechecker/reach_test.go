@@ -109,3 +109,23 @@ func TestReachAroundUnusualSources(t *testing.T) {
 		}
 	}
 }
+
+func TestReachInCXX(t *testing.T) {
+	definitions := []string{"", "17:c:@S@Rail@F@send#I# /a.cc\n", "c:@N@net@F@open# /b.cc\n", "19:c:@S@Pool@F@~Pool# /c.cc\n"}
+	for code, want := range map[string]string{
+		"struct Rail { void send(int); }; namespace net { void open(); }": "",
+		"struct Rail { void send(int); } r; void f() { r.send(1); }":      "1",
+		"struct Other { void send(int); } o; void f() { o.send(1); }":     "",
+		"namespace net { void open(); } auto p = &net::open;":             "2",
+		"struct Pool { ~Pool(); };":                                       "3",
+	} {
+		var scanned []*symbol.Table
+		for _, listing := range definitions {
+			scanned = append(scanned, symbol.ScanCXX(map[bool]string{true: code}[listing == ""], listing))
+		}
+		sources := numberedSources(len(scanned))
+		if got := pathsOf(newLinkGraph(sources, scanned).reach(sources[0])); got != want {
+			t.Errorf("%s reaches [%s], want [%s]", code, got, want)
+		}
+	}
+}

@@ -4,12 +4,10 @@ import (
 	"context"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/diffgate/diffgate/diffgate"
 	"github.com/diffgate/diffgate/internal/c/cproject"
 	"github.com/diffgate/diffgate/internal/cache"
-	"github.com/diffgate/diffgate/internal/tool"
 )
 
 // An outcome holds as long as the source's outline stays the same and, under
@@ -19,9 +17,8 @@ import (
 // seen, and each list, taken with today's contents, makes the key of an outcome.
 
 const (
-	storedImports     = cache.Table[[][]string]("codechecker imports")
-	storedOutcomes    = cache.Table[diffgate.Outcome]("codechecker outcomes")
-	storedDefinitions = cache.Table[string]("codechecker definitions")
+	storedImports  = cache.Table[[][]string]("codechecker imports")
+	storedOutcomes = cache.Table[diffgate.Outcome]("codechecker outcomes")
 
 	importListsKept = 8
 )
@@ -57,7 +54,9 @@ func (r *runner) shelf(ctx context.Context, j *job, paths []string) (s shelf, ok
 	switch {
 	case j.graph == nil:
 	case j.graph.opaque:
-		key.Add("all definitions", r.digest(ctx, j.graph))
+		for _, source := range j.graph.offered {
+			key.Add("may import", source.Key)
+		}
 	default:
 		key.Add("definitions", j.graph.frontier(j.source, imports)...)
 	}
@@ -135,45 +134,4 @@ func (r *runner) remember(ctx context.Context, j *job, imports []string, outcome
 	others := slices.DeleteFunc(lists, func(list []string) bool { return slices.Equal(list, imports) })
 	storedOutcomes.Store(r.pass, shelf.key, packed)
 	storedImports.Store(r.pass, j.key, append([][]string{imports}, others[:min(len(others), importListsKept-1)]...))
-}
-
-// digest stands for the definitions of all of a graph's sources.
-func (r *runner) digest(ctx context.Context, g *linkGraph) string {
-	digest, _ := g.definitions.Do(true, func() (string, error) {
-		each := make([]string, len(g.offered))
-		var listing sync.WaitGroup
-		for i, source := range g.offered {
-			listing.Go(func() { each[i] = r.definitionsOf(ctx, source) })
-		}
-		listing.Wait()
-		return cache.NewKey("all").Add("sources", each...).String(), nil
-	})
-	return digest
-}
-
-// definitionsOf hashes what clang itself lists as a source's definitions.
-// Failing that, the source's key is as safe.
-func (r *runner) definitionsOf(ctx context.Context, source *cproject.Source) string {
-	key := r.tools.identity + source.Key
-	if hash, ok := storedDefinitions.Load(r.pass, key); ok {
-		return hash
-	}
-	layout, err := r.side.Layout(ctx)
-	if err != nil {
-		return source.Key
-	}
-	release, err := r.pass.Acquire(ctx, 1)
-	if err != nil {
-		return source.Key
-	}
-	defer release()
-	args := append([]string{r.tools.definitionLister, sourcePath(layout, source), "--"}, analysisFlags(ctx, r.side, r.tools.analyzers[clangSA], source)...)
-	out, err := tool.Command{Args: args, Dir: layout.Dir, Timeout: r.pass.Timeout}.Run(ctx)
-	if err != nil || out.ExitCode != 0 || r.side.WasEdited(source) {
-		return source.Key
-	}
-	lines := slices.Sorted(strings.Lines(layout.Scrub(string(out.Stdout))))
-	hash := cache.NewKey("source").Add(source.Path, lines...).String()
-	storedDefinitions.Store(r.pass, key, hash)
-	return hash
 }

@@ -35,10 +35,9 @@ const (
 
 // A toolchain is CodeChecker and the programs that it runs.
 type toolchain struct {
-	program          string
-	analyzers        map[string]string // programs, by CodeChecker's name for them
-	definitionLister string            // with CTU
-	identity         string            // all their versions
+	program   string
+	analyzers map[string]string // programs, by CodeChecker's name for them
+	identity  string            // all their versions
 
 	// keepsSkippedReports is known of 6.28 on. Version 6.23 drops a finding that
 	// lies in a skipped file, even if another unit led there.
@@ -102,7 +101,7 @@ func findToolchain(ctx context.Context, s *settings) (*toolchain, error) {
 		}
 	}
 	if clang := t.analyzers[clangSA]; s.ctu && clang != "" {
-		t.definitionLister, err = findDefinitionLister(clang)
+		_, err = findDefinitionLister(clang)
 		missing = append(missing, err)
 	}
 	if err := errors.Join(missing...); err != nil {

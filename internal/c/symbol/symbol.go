@@ -1,9 +1,12 @@
-// Package symbol reads which names preprocessed C defines and uses.
+// Package symbol reads which names preprocessed C and C++ define and use.
 package symbol
 
 import (
+	"cmp"
 	"slices"
 	"strings"
+
+	"github.com/diffgate/diffgate/internal/text/sets"
 )
 
 // A Table lists what a C translation unit defines and which names each
@@ -26,6 +29,19 @@ type Definition struct {
 
 	// System says that it lies in a system header, where no analysis starts.
 	System bool
+
+	// In C++, Signature tells overloads apart, and a member of a Class can be
+	// used only by code that has the class among its sorted Mentions.
+	Signature, Class string
+	Mentions         []string
+}
+
+// ID is equal for the definitions that a linker would take for one.
+func (d *Definition) ID() string { return cmp.Or(d.Signature, d.Name) }
+
+// CanUse reports whether code could use a definition whose name it has.
+func (d *Definition) CanUse(other *Definition) bool {
+	return other.Class == "" || sets.Has(d.Mentions, other.Class)
 }
 
 // A scanner reads the top level of a translation unit.
