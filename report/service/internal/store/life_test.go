@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/diffgate/diffgate/diffgate"
+	"github.com/diffgate/diffgate/report/internal/webtest"
 )
 
 func tell(t *testing.T, s *Store, run *Run, finding *Finding) string {
@@ -118,7 +119,7 @@ func testLifeWithoutEveryChange(t *testing.T, s *Store, repo *Repo) {
 			}
 			states := map[string]diffgate.State{"n": diffgate.StateNew, "e": diffgate.StateExisting, "f": diffgate.StateFixed}
 			if state, ok := states[strings.ToLower(string(letter))]; ok {
-				result.Findings = []diffgate.Finding{{State: state, Path: "a.c", Fingerprint: "x"}}
+				result.Findings = []diffgate.Finding{{State: state, Rule: "r", Severity: "note", Path: "a.c", Fingerprint: "x"}}
 			}
 			if run := add(t, s, Upload{Repo: repo, Branch: history, Result: result}); letter == 'N' || letter == 'E' {
 				start = run
@@ -168,6 +169,25 @@ func TestKindOfMove(t *testing.T) {
 		f.Path = "a.c"
 		if got := kindOfMove(result, &f); got != want {
 			t.Errorf("line %d: %s, want %s", f.Line, got, want)
+		}
+	}
+}
+
+// Each push of a topic branch has its findings as new.
+func TestLifeOnATopicBranch(t *testing.T) { onBoth(t, testLifeOnATopicBranch) }
+
+func testLifeOnATopicBranch(t *testing.T, s *Store, repo *Repo) {
+	const script, twins = "set -e;cd cart;make | tee log;make docs", "cd stock;make | tee log;ls;set -e;cd cart;make | tee log;make docs"
+	var run *Run
+	for n, push := range [][2]string{{"a.sh", script}, {"a.sh", twins}, {"b.sh", twins}} {
+		result := webtest.Script(n+1, push[0], push[1])
+		result.Base.Commit, result.Head.Commit = "main", fmt.Sprint(n+1)
+		run = add(t, s, Upload{Repo: repo, Branch: "topic", Result: result})
+	}
+	findings := must(s.Findings(t.Context(), run, FindingFilter{}, Page{Limit: 9})).Items
+	for i, want := range []string{"introduced@2 moved@3 last_seen@3", "introduced@1 moved@3 last_seen@3"} {
+		if got := tell(t, s, run, &findings[i]); got != want {
+			t.Errorf("line %d: %s, want %s", findings[i].Line, got, want)
 		}
 	}
 }

@@ -43,17 +43,14 @@ func raise(ctx context.Context, tx *tx, run *Run, result *diffgate.Result) error
 	if err != nil {
 		return err
 	}
-	var earlier, later []follow.Sighting
+	var earlier []follow.Sighting
 	for _, t := range threads {
 		earlier = append(earlier, t.sighting)
 	}
-	var rows [][]any
-	for i, f := range pointers(result.Findings) {
-		if f.State == diffgate.StateNew {
-			sighting := follow.Sight(result, f)
-			later = append(later, sighting)
-			rows = append(rows, []any{run.seq, i + 1, fmt.Sprintf("%d.%d", run.seq, i+1), asJSON{sighting}})
-		}
+	later, indexes := sightNew(result)
+	rows := make([][]any, len(later))
+	for i, index := range indexes {
+		rows[i] = []any{run.seq, index + 1, fmt.Sprintf("%d.%d", run.seq, index+1), asJSON{later[i]}}
 	}
 	// In another leg of the same commit, a finding that is not equal is another.
 	possible := func(e, l int) bool {

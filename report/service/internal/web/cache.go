@@ -12,6 +12,9 @@ import (
 	"github.com/diffgate/diffgate/internal/cache"
 )
 
+// fillingBudget is how many bytes of entries may be received at a time.
+const fillingBudget = 2 * cache.MaxEntry
+
 // cacheName returns the entry that a request names. As in Bazel's protocol, one
 // under ac/ is named by a key's hash, and one under cas/ by its own.
 func (s *server) cacheName(r *request) (string, error) {
@@ -58,11 +61,10 @@ func (s *server) putCached(w http.ResponseWriter, r *request) error {
 	if size < 0 {
 		size = largest
 	}
-	release, err := s.holdMemory(r.Context(), size)
-	if err != nil {
+	if err := s.filling.Acquire(r.Context(), size); err != nil {
 		return err
 	}
-	defer release()
+	defer s.filling.Release(size)
 	value, err := io.ReadAll(http.MaxBytesReader(w, r.Body, largest))
 	if _, ok := errors.AsType[*http.MaxBytesError](err); ok {
 		return tooLarge

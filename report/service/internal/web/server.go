@@ -31,6 +31,7 @@ type server struct {
 	metrics  *metrics.Set
 	limiters sync.Map            // a repository's id to its *rate.Limiter
 	decoding *semaphore.Weighted // see holdMemory
+	filling  *semaphore.Weighted // of fillingBudget
 }
 
 // A route is one address, and who may use it.
@@ -100,7 +101,7 @@ func (s *server) routes() []route {
 
 // New returns the handler of all addresses.
 func New(options Options) http.Handler {
-	s := &server{Options: options, metrics: metrics.NewSet(), decoding: semaphore.NewWeighted(decodingBudget)}
+	s := &server{Options: options, metrics: metrics.NewSet(), decoding: semaphore.NewWeighted(decodingBudget), filling: semaphore.NewWeighted(fillingBudget)}
 	mux := http.NewServeMux()
 	for _, route := range s.routes() {
 		mux.Handle(route.pattern, s.observe(route.pattern, s.serve(route)))

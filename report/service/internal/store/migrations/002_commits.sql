@@ -47,8 +47,8 @@ DROP INDEX runs_by_position;
 ALTER TABLE runs DROP COLUMN position;
 CREATE INDEX runs_by_commit ON runs (commit_id);
 
--- The event that a change is, if its finding's state does not say.
-ALTER TABLE changes ADD COLUMN kind TEXT NOT NULL DEFAULT '';
+ALTER TABLE changes ADD COLUMN kind  TEXT NOT NULL DEFAULT ''; -- of event, if its finding's state does not say
+ALTER TABLE changes ADD COLUMN since TEXT NOT NULL DEFAULT ''; -- the commit that in_base is of, if not the run's base
 
 -- The new findings of a pull request's runs. Those with one thread are one finding.
 CREATE TABLE raised (
