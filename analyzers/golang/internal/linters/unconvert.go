@@ -15,6 +15,7 @@ var unconvertOptions Global
 
 var unconvertLinter = &Linter{
 	Name: "unconvert", Summary: "report conversions to the type that a value already has", URL: "https://github.com/mdempsky/unconvert",
+	Unanimous: true, // types differ between systems
 	build: configured(unconvertSettings{}, func(s unconvertSettings, _ *Env) (*analysis.Analyzer, error) {
 		return unconvertOptions.Guard(newPass("unconvert", runUnconvert), fmt.Sprint(s), func() error {
 			unconvert.SetFastMath(s.FastMath)

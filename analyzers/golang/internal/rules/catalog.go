@@ -162,11 +162,17 @@ func (r *Rule) severity() diffgate.Severity {
 	return diffgate.SeverityWarning
 }
 
+// isUnanimous reports whether code for one system, such as a stub, can make the
+// rule fire in code for all.
+func (r *Rule) isUnanimous() bool {
+	return slices.Contains([]string{"U1000", "nilness", "unusedwrite"}, r.Name) || r.staticcheck != nil && r.staticcheck.MergeIf == lint.MergeIfAll
+}
+
 // Describe documents the rule.
 func (r *Rule) Describe() diffgate.Rule {
 	rule := diffgate.Rule{
 		ID: r.Name, Severity: r.severity(), URL: r.URL, Optional: r.optional,
-		Bad: r.bad, Good: r.good, PathEnd: r.Name == "lostcancel", Unanimous: r.Name == "U1000",
+		Bad: r.bad, Good: r.good, PathEnd: r.Name == "lostcancel", Unanimous: r.isUnanimous(),
 	}
 	summary, help, _ := strings.Cut(strings.TrimSpace(r.Doc), "\n\n")
 	if r.staticcheck != nil {
