@@ -39,7 +39,7 @@ func (g *graph) explain(err error, unit *unitData) *diffgate.Failure {
 		if f.Path != "" {
 			f.Message = fmt.Sprintf("%s:%d: %s", f.Path, max(f.Line, 1), f.Message)
 		}
-		f.Remedy = "make it compile with " + f.Command + orExclude
+		f.Remedy = cmp.Or(f.Remedy, "make it compile with "+f.Command) + orExclude
 	case f.Remedy == "":
 		f.Remedy = "make the package compile; if it needs generated files, tags or another system, generate them first or set go.tags or go.goos"
 	}
