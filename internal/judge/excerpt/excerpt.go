@@ -24,7 +24,7 @@ const (
 const (
 	maxRowLength = 500
 
-	wholeHunk  = 40 // rows; of a longer cause only some are kept:
+	wholeHunk  = 80 // rows; of a longer cause only some are kept:
 	hunkEnd    = 6  // so many at either end,
 	namingRows = 8  // and so many that name what the finding names
 
@@ -159,10 +159,12 @@ func (c *cut) addHunk(line int, names map[string]int) {
 	c.add(from, from+hunkEnd-hunkRadius-1, hunkRadius)
 	c.add(to-hunkEnd+hunkRadius, to-1, hunkRadius)
 	// The rarest names tell most: that of the function that was called, not "err".
-	uses := map[string][]int{}
+	// What the hunk redefines tells too, though the finding may not name it.
+	uses, removed := map[string][]int{}, map[string]bool{}
 	for i := from; i < to; i++ {
 		for _, word := range source.Words(c.text(c.rows[i])) {
-			if names[word] > 0 {
+			removed[word] = removed[word] || c.rows[i].New == 0 && i-from < hunkEnd && source.IsName(word)
+			if names[word] > 0 || removed[word] && c.rows[i].New != 0 {
 				uses[word] = append(uses[word], i)
 			}
 		}
