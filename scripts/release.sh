@@ -28,8 +28,12 @@ licences() {
   local modules
   modules=$(go list -deps -f '{{with .Module}}{{if not .Main}}{{.Path}} {{.Dir}}{{end}}{{end}}' ./cmd/... | sort -u)
   while read -r module dir; do
-    mkdir -p "$1/$module"
-    find "$dir" -maxdepth 1 -type f \( -iname 'licen[cs]e*' -o -iname 'copying*' -o -iname 'notice*' \) -exec cp {} "$1/$module" \;
+    # A module that holds copied code may keep a licence with each part.
+    (cd "$dir" && find . -maxdepth 2 -type f ! -name '*.go' \( -iname 'licen[cs]e*' -o -iname 'copying*' -o -iname 'notice*' \)) |
+      while read -r file; do
+        mkdir -p "$1/$module/${file%/*}"
+        cp "$dir/$file" "$1/$module/$file"
+      done
   done <<<"$modules"$'\n'"go $(go env GOROOT)"
 }
 
