@@ -231,3 +231,27 @@ func TestGolangciRunsWhatIsLacking(t *testing.T) {
 		t.Errorf("a linter that golangci-lint lacks too gives %s: %+v", result.Verdict, result.Problems)
 	}
 }
+
+func TestFixesMendTheirImports(t *testing.T) {
+	for imports, want := range map[string]string{
+		`import "fmt"`: `import "strconv"`,
+		"import (\n\t\"fmt\"\n\t_ \"os\"\n\t_ \"unsafe\"\n)": "import (\n\t_ \"os\"\n\t\"strconv\"\n\t_ \"unsafe\"\n)",
+	} {
+		file := func(imports, call string) string {
+			return "package a\n\n" + imports + "\n\nfunc F(n int) string { return " + call + " }\n"
+		}
+		text := file(imports, "fmt.Sprint(n)")
+		result := newGate(t, files{".golangci.yml": v2("perfsprint")}, files{"a.go": text}).check()
+		if len(result.Findings) != 1 || len(result.Findings[0].Fixes) != 1 {
+			t.Fatalf("findings: %+v", result.Findings)
+		}
+		lines := strings.SplitAfter(text, "\n")
+		offset := func(line, column int) int { return len(strings.Join(lines[:line-1], "")) + column - 1 }
+		for _, edit := range slices.Backward(result.Findings[0].Fixes[0].Edits) {
+			text = text[:offset(edit.Line, edit.Column)] + edit.Text + text[offset(edit.EndLine, edit.EndColumn):]
+		}
+		if diff := cmp.Diff(file(want, "strconv.Itoa(n)"), text); diff != "" {
+			t.Error(diff)
+		}
+	}
+}

@@ -23,7 +23,8 @@ var (
 
 var errorlintLinter = &Linter{
 	Name: "errorlint", Summary: "report code that fails on wrapped errors", URL: "https://codeberg.org/polyfloyd/go-errorlint",
-	build: configured(errorlintSettings{errorlintFlags: errorlintFlags{true, true, true, true}}, newErrorlint),
+	fixesIgnoreImports: true,
+	build:              configured(errorlintSettings{errorlintFlags: errorlintFlags{true, true, true, true}}, newErrorlint),
 }
 
 func newErrorlint(s errorlintSettings, _ *Env) (*analysis.Analyzer, error) {

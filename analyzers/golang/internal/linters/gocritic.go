@@ -34,8 +34,9 @@ var gocriticLinter = &Linter{
 		}
 		return checks
 	},
-	needs: driver.Needs{Disk: driver.PackageOnDisk}, // ruleguard quotes the source from there
-	build: configured(gocriticSettings{}, newGocritic),
+	needs:              driver.Needs{Disk: driver.PackageOnDisk}, // ruleguard quotes the source from there
+	fixesIgnoreImports: true,
+	build:              configured(gocriticSettings{}, newGocritic),
 }
 
 var gocriticChecks = sync.OnceValue(func() []*linter.CheckerInfo { return append(linter.GetCheckersInfo(), ruleguardChecks()...) })

@@ -42,6 +42,8 @@ type Linter struct {
 	sinceGo string // the first version of Go to which it applies
 	subject string // an expression whose group finds in a message what it is about
 	build   builder
+
+	fixesIgnoreImports bool
 }
 
 // A Check is one of a linter's many rules.
@@ -103,6 +105,11 @@ func (l *Linter) New(settings golangci.Settings, env Env) (*Instance, error) {
 	instance.Needs.Settings = fmt.Sprint(settings)
 	if l.sinceGo == "" || env.atLeast(l.sinceGo) {
 		instance.Passes = passes
+	}
+	for i, pass := range instance.Passes {
+		if l.fixesIgnoreImports {
+			instance.Passes[i] = mendingImports(pass)
+		}
 	}
 	if l.subject != "" {
 		instance.subject = regexp.MustCompile(l.subject)

@@ -7,7 +7,8 @@ import (
 
 var mirrorLinter = &Linter{
 	Name: "mirror", Summary: "report conversions between string and []byte that a twin function spares",
-	URL: "https://github.com/butuzov/mirror",
+	URL:                "https://github.com/butuzov/mirror",
+	fixesIgnoreImports: true,
 	build: configured(struct{}{}, func(struct{}, *Env) (*analysis.Analyzer, error) {
 		return withFlags(mirror.NewAnalyzer(), struct{ WithTests bool }{true})
 	}),

@@ -14,7 +14,8 @@ type perfsprintSettings struct {
 
 var perfsprintLinter = &Linter{
 	Name: "perfsprint", Summary: "report calls of Sprintf that something faster can replace",
-	URL: "https://github.com/catenacyber/perfsprint",
+	URL:                "https://github.com/catenacyber/perfsprint",
+	fixesIgnoreImports: true,
 	build: byFlags(perfsprintSettings{
 		IntegerFormat: true, IntConversion: true, BoolFormat: true, HexFormat: true, ErrorFormat: true, Errorf: true,
 		StringFormat: true, Sprintf1: true, Strconcat: true, ConcatLoop: true,
@@ -23,7 +24,6 @@ var perfsprintLinter = &Linter{
 
 func newPerfsprint() *analysis.Analyzer {
 	pass := analyzer.New()
-	// Its remarks on imports belong to its fixes, and are no findings.
-	findFlag(pass, "fiximports").Value.Set("false") //nolint:errcheck // a bool takes that
+	_ = setFlag(pass, flagValue{"fiximports", "false"}) // each would be a finding of its own
 	return pass
 }

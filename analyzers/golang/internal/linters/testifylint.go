@@ -15,9 +15,10 @@ type testifylintSettings struct {
 
 var testifylintLinter = &Linter{
 	Name: "testifylint", Summary: "check uses of testify",
-	URL:       "https://github.com/Antonboom/testifylint",
-	HasChecks: true,
-	build:     byFlags(testifylintSettings{Formatter: testifylintFormatter{CheckFormatString: true}}, analyzer.New),
+	URL:                "https://github.com/Antonboom/testifylint",
+	HasChecks:          true,
+	fixesIgnoreImports: true,
+	build:              byFlags(testifylintSettings{Formatter: testifylintFormatter{CheckFormatString: true}}, analyzer.New),
 }
 
 // RequireStringMsg is off in golangci-lint, whatever its manual says.

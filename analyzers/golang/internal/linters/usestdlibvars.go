@@ -15,6 +15,7 @@ type usestdlibvarsSettings struct {
 
 var usestdlibvarsLinter = &Linter{
 	Name: "usestdlibvars", Summary: "report values for which the standard library has names",
-	URL:   "https://github.com/sashamelentyev/usestdlibvars",
-	build: byFlags(usestdlibvarsSettings{HTTPMethod: true, HTTPStatusCode: true}, analyzer.New),
+	URL:                "https://github.com/sashamelentyev/usestdlibvars",
+	fixesIgnoreImports: true,
+	build:              byFlags(usestdlibvarsSettings{HTTPMethod: true, HTTPStatusCode: true}, analyzer.New),
 }

@@ -9,6 +9,7 @@ type usetestingSettings struct {
 
 var usetestingLinter = &Linter{
 	Name: "usetesting", Summary: "report calls in tests for which package testing has its own",
-	URL:   "https://github.com/ldez/usetesting",
-	build: byFlags(usetestingSettings{OsCreateTemp: true, OsMkdirTemp: true, OsSetenv: true, OsChdir: true}, usetesting.NewAnalyzer),
+	URL:                "https://github.com/ldez/usetesting",
+	fixesIgnoreImports: true,
+	build:              byFlags(usetestingSettings{OsCreateTemp: true, OsMkdirTemp: true, OsSetenv: true, OsChdir: true}, usetesting.NewAnalyzer),
 }
