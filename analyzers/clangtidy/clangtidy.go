@@ -115,10 +115,8 @@ func (a *analyzer) units(ctx context.Context, pass *diffgate.Pass) (units []*dif
 	if !side.HasDatabase() {
 		return units, nil // Tool says what is missing
 	}
-	for _, source := range side.Configurations(ctx) {
-		if len(source.Pins) > 0 && !source.IsCUDA() {
-			add(source, source.IncludesSource() || side.HasEditedHeader(source))
-		}
+	for _, source := range side.CompilableConfigurations(ctx) {
+		add(source, source.IncludesSource() || side.HasEditedHeader(source))
 	}
 	for _, source := range side.HeaderReaders(ctx) {
 		if !source.IncludesSource() {

@@ -140,11 +140,7 @@ func (a *analyzer) units(ctx context.Context, pass *diffgate.Pass) ([]*diffgate.
 		}
 		return side.Compiled(ctx, source)
 	}
-	sources := side.Sources
-	if side.HasDatabase() {
-		sources = slices.Concat(sources, side.Configurations(ctx))
-	}
-	for _, source := range sources {
+	for _, source := range slices.Concat(side.Sources, side.CompilableConfigurations(ctx)) {
 		if s.skipUnits.skips(s.root, source.Path) || source.IsAlone() {
 			continue
 		}

@@ -53,8 +53,8 @@ func (a *analyzer) units(ctx context.Context, pass *diffgate.Pass) (units []*dif
 		return nil, err
 	}
 	sources := side.Sources
-	if !a.isDefault && side.HasDatabase() {
-		sources = slices.Concat(sources, side.Configurations(ctx))
+	if !a.isDefault {
+		sources = slices.Concat(sources, side.CompilableConfigurations(ctx))
 	}
 	settings := cache.NewKey("compiler").Add("args", a.options.Args...).Add(strconv.FormatBool(a.isDefault)).String()
 	read := func(ctx context.Context, source *cproject.Source) (cpp.Reading, error) {

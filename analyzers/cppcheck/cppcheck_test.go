@@ -187,6 +187,7 @@ func TestALostFileIsNeverClean(t *testing.T) {
 	}{
 		{name: "a syntax error", head: "int f(void) { return (1; }\n", want: "Unmatched"},
 		{name: "a suppressed one", head: "int f(void) { return (1; }\n", args: []string{"--suppress=syntaxError"}, want: "gave up"},
+		{name: "a missing operand", head: "int f(int n) {\nreturn n + ;\n}\n", want: "syntax error"},
 		{name: "an #error", head: "#error never\n" + divide, want: "#error"},
 		{name: "an undeclared name", head: "int f(void) { return absent; }\n", command: "gcc", want: "undeclared"},
 		{name: "the compiler's error", head: "int f(void) { return (1; }\n", command: "gcc", want: "expected ')'"},
@@ -215,6 +216,23 @@ func TestWhatNoConfigurationBuildsIsAGap(t *testing.T) {
 	result := check(t, repo, Options{})
 	if gaps := result.Coverage.Gaps; result.Verdict != diffgate.VerdictPass || len(gaps) != 1 || gaps[0].Position() != "a.c:3" || !strings.Contains(gaps[0].Reason, "#if 0") {
 		t.Errorf("verdict %s with gaps %+v", result.Verdict, gaps)
+	}
+}
+
+func TestAHeadersHalfForCXXIsRead(t *testing.T) {
+	header := "#ifdef __cplusplus\nextern \"C\" {\n#endif\nint f(int);\n#ifdef __cplusplus\n}\n#endif\n"
+	repo := testkit.NewChange(t, files{"a.c": clean}, files{"a.c": "#include <f.h>\n" + clean, "include/f.h": header})
+	ctest.WriteDatabase(t, repo, "gcc -std=c11", "a.c")
+	if coverage := check(t, repo, Options{}).Coverage; coverage.Changed != 8 || coverage.Analyzed != 8 {
+		t.Errorf("coverage = %+v", coverage)
+	}
+}
+
+func TestATypoBlocksThoughAHeaderIsNotGeneratedYet(t *testing.T) {
+	const start = "#include \"config.h\"\n\n\n\n\nint f(int n) {\n"
+	result := check(t, testkit.NewChange(t, files{"a.c": start + "return n;\n}\n"}, files{"a.c": start + "return n + ;\n}\n"}), Options{})
+	if result.Verdict != diffgate.VerdictError {
+		t.Errorf("verdict %s with coverage %+v", result.Verdict, result.Coverage)
 	}
 }
 

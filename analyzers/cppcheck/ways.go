@@ -9,7 +9,7 @@ package cppcheck
 //  3. The first text again, mended wherever it gives up: an unknown macro is
 //     defined as nothing, compound literals become calls, and at last the
 //     function is left out, which is a gap. This could mend a real error too, so
-//     it is kept for code in which no compiler finds one.
+//     it is not tried where a compiler confirms one.
 
 import (
 	"context"
@@ -61,17 +61,16 @@ func (r *runner) enter(ctx context.Context, j *job) (string, result) {
 		}
 	}
 	refusal := r.refusal(ctx, j)
-	if isUnbalanced(first.Failure) && !j.Guessed || refusal != nil && refusal.Line > 0 && !cproject.IsMissingHeader(refusal.Message) && first.unknownMacro == "" {
-		first.Failure = explain(j, first.Failure, refusal)
-		return "", first
+	text, res := "", first
+	if !isConfirmed(first, refusal) || j.IsCUDA() {
+		text, res = r.mend(ctx, j, resolved, first)
 	}
-	text, res := r.mend(ctx, j, resolved, first)
 	if res.gaveUp() {
 		first.Failure = explain(j, first.Failure, refusal)
 		return "", first
 	}
 	for i := range res.Gaps {
-		res.Gaps[i].Blocking = refusal == nil && !j.Guessed
+		res.Gaps[i].Blocking = !j.Guessed && !j.IsCUDA() && (refusal == nil || !j.LacksSystemHeader(refusal.Message))
 	}
 	return text, res
 }
@@ -85,6 +84,14 @@ func (r *runner) refusal(ctx context.Context, j *job) *diffgate.Failure {
 		return diffgate.FailureOf(err)
 	}
 	return nil
+}
+
+// isConfirmed reports whether cppcheck gave up at a real error: a bracket without
+// a partner, or a place at which a compiler stops too.
+func isConfirmed(res result, refusal *diffgate.Failure) bool {
+	const near = 3 // lines; the two may notice a missing semicolon on either side of it
+	isAtSamePlace := refusal != nil && refusal.Path == res.Failure.Path && max(refusal.Line-res.Failure.Line, res.Failure.Line-refusal.Line) <= near
+	return isUnbalanced(res.Failure) || isAtSamePlace && res.unknownMacro == "" && !cproject.IsMissingHeader(refusal.Message)
 }
 
 func isUnbalanced(failure *diffgate.Failure) bool {
@@ -183,7 +190,7 @@ func explain(j *job, failure, refusal *diffgate.Failure) *diffgate.Failure {
 	case refusal == nil || j.Speculative || isUnbalanced(failure) && !j.Guessed:
 	case j.Guessed && refusal.Line > 0 && (cproject.IsMissingHeader(refusal.Message) || j.IsAlone()):
 		return j.Failure(*refusal)
-	case j.LacksSystemHeader(refusal.Message):
+	case j.LacksSystemHeader(refusal.Message) || j.IsCUDA():
 		return &diffgate.Failure{
 			Kind: diffgate.FailureSkipped, Path: j.Path, Remedy: failure.Remedy,
 			Message: "it does not compile here (" + refusal.Message + "), and cppcheck gave up: " + failure.Message,

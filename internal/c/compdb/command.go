@@ -116,6 +116,11 @@ func (r *Relocator) command(entry Entry) (command Command, ok bool, err error) {
 			flag.Value = Operand(cmp.Or(r.precompiled[flag.Value], flag.Value))
 		case flag.IsPath():
 			flag.Value = Operand(r.Locate(dir, flag.Value))
+		case flag.HasPrefix("-specs=", "--specs=", "-fsanitize-ignorelist=", "-fsanitize-blacklist=", "-frandomize-layout-seed-file="):
+			// A name that is no file here is one of the compiler's own.
+			if option, name, _ := strings.Cut(flag.Name, "="); exists(r.absolute(dir, name)) {
+				flag.Name = option + "=" + r.Locate(dir, name)
+			}
 		case flag.Name == "-D":
 			flag.Value = r.withoutRoot(flag.Value)
 		}

@@ -107,7 +107,7 @@ func (f Flag) concernsOutput() bool {
 		"-fdump-", "-ftest-coverage", "-fprofile-", "-fstack-usage", "-fcallgraph-info", "-ftime-", "-fopt-info",
 		"-fsave-optimization-record", "-flto", "-fdiagnostics-", "-fcolor-diagnostics", "-fmessage-length",
 		"-fdebug-prefix-map", "-ffile-prefix-map", "-fmacro-prefix-map", "-fdeps-", "-fmodule-mapper",
-		"-index-", "-fmodules-", "-fmodule-name", "-fmodule-map-file", "-fbuild-session", "-frandom-seed") ||
+		"-index-", "-fmodules-", "-fmodule-name", "-fmodule-map-file", "-fbuild-session", "-frandom-seed", "-fplugin") ||
 		f.HasPrefix("-g") && !f.HasPrefix("-gcc-")
 }
 

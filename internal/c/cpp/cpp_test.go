@@ -83,6 +83,7 @@ func TestSteer(t *testing.T) {
 		"#if ON\n#elif defined(B)\n#ifndef C\ngoal\n#endif\n#endif": "-DB -UON",
 		"#if defined(_WIN32) || defined(__CYGWIN__)\ngoal\n#endif":  "-D_WIN32 -U__linux__",
 		"#if __has_feature(address_sanitizer)\ngoal\n#endif":        "-D__has_feature(...)=1",
+		"#ifdef __cplusplus\ngoal\n#endif":                          "none",
 		"#if 0\ngoal\n#endif":                                       "none",
 		"#ifdef A\n#ifndef A\ngoal\n#endif\n#endif":                 "none",
 		"#ifdef __ASSEMBLER__\ngoal\n#endif":                        "none",
@@ -116,7 +117,7 @@ func TestOutline(t *testing.T) {
 	}{
 		{"comments", code, "/* a\n\n b */\n" + edit("USED;", "USED; // c"), Text},
 		{"an unused macro", code, "#define SPARE 1\n" + code, Directives},
-		{"a dead branch", code, code + "#ifdef OFF\nint g; break;\n#endif\n", Directives},
+		{"a dead branch", code + "#ifdef OFF\n#endif\n", code + "#ifdef OFF\nint g; break;\n#endif\n", Text},
 		{"a macro behind a used one", code, edit("INNER 1", "INNER 2"), Code},
 		{"indentation", code, edit("\treturn", "\t\treturn"), Code},
 		{"a suppression", code, edit("\treturn", "// cppcheck-suppress x\n\treturn"), Code},

@@ -126,8 +126,8 @@ func (o *outliner) code(path string) []string {
 		}
 	}
 	for _, d := range file.Directives {
-		// Which branches were taken shows in the code, if the reading is known.
-		if d.Name == "define" || o.Detail == Code && o.Reading != nil && d.isConditional() {
+		// Which branches were taken shows in the tokens.
+		if d.Name == "define" || o.Detail == Code && o.Expanded && d.isConditional() {
 			clear(texts[d.Line-1 : d.EndLine])
 		}
 	}

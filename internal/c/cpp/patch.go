@@ -54,7 +54,7 @@ func bareCode(text string) string {
 	blanked := blankComments(text)
 	code := []byte(blanked)
 	for i := 0; i < len(code); i++ {
-		end := i + 1
+		var end int
 		switch code[i] {
 		case '"', '\'':
 			end = literalEnd(blanked, i)

@@ -108,7 +108,7 @@ const (
 )
 
 func (w *walker) solve(h *Header, conditions []string) {
-	choices, trials := w.choices(conditions), 0
+	choices, trials := w.choices(h, conditions), 0
 	var try func(choices []Pin, more int) bool
 	try = func(choices []Pin, more int) bool {
 		if trials++; more == 0 {
@@ -130,9 +130,16 @@ func (w *walker) solve(h *Header, conditions []string) {
 	}
 }
 
+// CXX is the macro whose pin makes a unit C++.
+const CXX = "__cplusplus"
+
+// unpinned are the names of other languages, and those with which code is
+// hidden from an analyzer on purpose.
+var unpinned = []string{"defined", CXX, "__ASSEMBLER__", "__ASSEMBLY__", "__OBJC__", "RC_INVOKED", "__CPPCHECK__", "__cppcheck__", "__clang_analyzer__"}
+
 // choices lists the pins that could matter to some conditions: each name
 // undefined or 1, and, where its value is used, at and around each number.
-func (w *walker) choices(conditions []string) (choices []Pin) {
+func (w *walker) choices(h *Header, conditions []string) (choices []Pin) {
 	all := slices.Collect(tokens(strings.Join(conditions, " ; ") + " ;"))
 	values := []string{"0"}
 	for _, token := range all {
@@ -152,8 +159,10 @@ func (w *walker) choices(conditions []string) (choices []Pin) {
 		}
 	}
 	for i, name := range all {
-		// C does not become C++ by a macro.
-		if !isName(name) || name == "defined" || name == "__cplusplus" || strings.HasPrefix(name, "__ASSEMBL") || name == "__OBJC__" {
+		if name == CXX && w.lookup(CXX) == nil && !strings.HasSuffix(h.Path, ".c") {
+			add(Pin{Name: CXX, Value: "201703L"}) // a header of C may serve C++ too
+		}
+		if !isName(name) || slices.Contains(unpinned, name) {
 			continue
 		}
 		pin := Pin{Name: name, IsFunction: all[i+1] == "("}

@@ -44,7 +44,7 @@ func (c *Compiler) Identity() string {
 // hold only together: a kernel's -mcmodel needs its -fno-PIE.
 func (s *Source) targetFlags() (words []string) {
 	for flag := range compdb.Flags(s.Flags) {
-		if !flag.IsSearchDir() && !flag.IsForcedInclude() && !flag.HasPrefix("-D", "-U", "-W", "-w", "-pedantic", "-fplugin") && flag.Name != "-x" {
+		if !flag.IsSearchDir() && !flag.IsForcedInclude() && !flag.HasPrefix("-D", "-U", "-W", "-w", "-pedantic") && flag.Name != "-x" {
 			words = append(words, flag.Words()...)
 		}
 	}

@@ -57,6 +57,19 @@ func (s *Side) Configurations(ctx context.Context) (sources []*Source) {
 	return sources
 }
 
+// CompilableConfigurations returns those that a compiler could read: they have
+// macros of their own, and are in the language that their flags are for.
+func (s *Side) CompilableConfigurations(ctx context.Context) []*Source {
+	if !s.HasDatabase() {
+		return nil
+	}
+	return slices.DeleteFunc(s.Configurations(ctx), func(source *Source) bool {
+		return len(source.Pins) == 0 || source.IsCUDA() || slices.ContainsFunc(source.Pins, makesCXX)
+	})
+}
+
+func makesCXX(pin cpp.Pin) bool { return pin.Name == cpp.CXX }
+
 // HeaderReaders returns a source for each changed header that defines functions.
 func (s *Side) HeaderReaders(ctx context.Context) (sources []*Source) {
 	for _, id := range s.plan(ctx).readers {
@@ -92,6 +105,7 @@ func (s *Source) with(pins []cpp.Pin) *Source {
 	}
 	pinned := *s
 	pinned.Speculative, pinned.Pins, pinned.Flags = true, pins, slices.Concat(s.Flags, flags)
+	pinned.CXX = s.CXX || slices.ContainsFunc(pins, makesCXX)
 	pinned.ID += " (" + cmp.Or(strings.Join(flags, " "), "without the system's macros") + ")"
 	pinned.Key = cache.NewKey("speculative").Add(s.Key, flags...).String()
 	pinned.command = cache.NewKey("speculative").Add(s.command, flags...).String()
