@@ -42,6 +42,16 @@ func (s spot) branch() *branch {
 	return s.branches[s.statement]
 }
 
+// liesUnder reports whether a statement opens one of the branches around this one.
+func (s spot) liesUnder(label int) bool {
+	for outer := s.branch(); outer != nil; outer = outer.outer {
+		if outer.label == label {
+			return true
+		}
+	}
+	return false
+}
+
 // condition returns the terms that decide whether a branch runs.
 func (s *scope) condition(b *branch) []string {
 	return termsOf(slices.Concat(spot{s, b.subject}.tokens(), spot{s, b.label}.tokens()))

@@ -21,8 +21,7 @@ func statementLikeness(b, h *site) float64 {
 	if withoutNumbers(b.Message) == withoutNumbers(h.Message) {
 		ours, theirs = mapped(ours, withoutNumbers), mapped(theirs, withoutNumbers)
 	}
-	renamed := min(countNames(ours, h.scope), countNames(theirs, b.scope))
-	shared := float64(common(ours, theirs)) + renamedWorth*float64(renamed)
+	shared := float64(common(ours, theirs))
 	if b.Message == h.Message {
 		// The same complaint about code that was wrapped in more, or lifted out.
 		shared += weight(hasRewordedString(ours, theirs), rewordedWorth) + weight(b.holdsQuotedSubject() && h.holdsQuotedSubject(), subjectWorth)
@@ -54,16 +53,6 @@ func mapped(tokens []string, change func(string) string) []string {
 		tokens[i] = change(token)
 	}
 	return tokens
-}
-
-// countNames counts the names among tokens that a scope does not use.
-func countNames(tokens []string, other *scope) (n int) {
-	for _, token := range tokens {
-		if source.IsName(token) && !other.uses(token) {
-			n++
-		}
-	}
-	return n
 }
 
 // callAlike reports whether each statement still has the call that the other

@@ -1,7 +1,7 @@
 package pair
 
 // What became of a finding's code on the other side, whether or not a finding
-// is there. Code that stays, or was repaired where it stands, has not moved.
+// is there. Code that stays has not moved.
 
 import "slices"
 
@@ -46,10 +46,6 @@ func (s spot) staysBehind() bool {
 
 func (s *site) staysBehind() bool { return s.statement >= 0 && s.spot().staysBehind() }
 
-// remainsInItsFunction reports whether the site's function still holds its
-// statement on the other side, or an edit of it.
-func (s *site) remainsInItsFunction() bool { return s.isReplaced() || s.spot().staysBehind() }
-
 // isRelocated reports whether the diff finds most of a function elsewhere or
 // nowhere.
 func (s *scope) isRelocated() bool {
@@ -63,37 +59,6 @@ func (s *scope) isRelocated() bool {
 		s.relocated = new(share(staying, len(s.statements)) < stayingShare)
 	}
 	return *s.relocated
-}
-
-// isReplaced reports whether, on the other side, a changed version of the
-// site's statement follows the statement that the site follows.
-func (s *site) isReplaced() bool {
-	if s.replaced == nil {
-		s.replaced = new(s.statement > 0 && !s.scope.isHeader(s.statement) && slices.ContainsFunc(s.scope.namesakes(), s.isReplacedIn))
-	}
-	return *s.replaced
-}
-
-func (s *site) isReplacedIn(other *scope) bool {
-	previous, ours := s.file.code(s.statement-1), significant(s.tokens())
-	if other.count(previous) == 0 {
-		return false
-	}
-	replaced := false
-	for _, i := range other.near(s.spot()) {
-		if other.file.code(i-1) != previous {
-			continue
-		}
-		code, theirs := other.file.code(i), significant(other.file.tokens(i))
-		if sameButForNames(s.spot(), spot{other, i}) {
-			if s.scope.count(previous) == 1 || other.file.code(i-2) == s.file.code(s.statement-2) {
-				return false
-			}
-		} else if other.count(code) > s.scope.count(code) {
-			replaced = replaced || share(common(ours, theirs), len(ours)) >= replacingShare
-		}
-	}
-	return replaced
 }
 
 // near returns the scope's statements or, of a very long one, those around the

@@ -19,8 +19,9 @@ type goSyntax struct {
 	assignments map[int][]assignment
 	tails       map[int][]string // the tokens from a composite literal's brace on
 
-	file  *source.File
-	start token.Pos // of the file's text
+	file     *source.File
+	start    token.Pos               // of the file's text
+	closures map[string]*ast.FuncLit // the latest that each name was given
 }
 
 // whole returns the statement's tokens, with those that a brace cut off.
@@ -35,7 +36,7 @@ func (v *version) goSyntax() *goSyntax {
 	if v.syntax != nil {
 		return v.syntax
 	}
-	v.syntax = &goSyntax{assignments: map[int][]assignment{}, tails: map[int][]string{}, file: v.File}
+	v.syntax = &goSyntax{assignments: map[int][]assignment{}, tails: map[int][]string{}, file: v.File, closures: map[string]*ast.FuncLit{}}
 	if v.Language == source.Go {
 		if tree, err := parser.ParseFile(token.NewFileSet(), "", v.Text, parser.SkipObjectResolution); err == nil {
 			v.syntax.parses, v.syntax.start = true, tree.FileStart
@@ -73,10 +74,13 @@ func (g *goSyntax) visit(node ast.Node, outer []ast.Node) bool {
 	return true
 }
 
-// passArguments binds the parameters of a function literal that is called at once.
+// passArguments binds the parameters of a function literal that is called.
 func (g *goSyntax) passArguments(call *ast.CallExpr) {
-	literal, ok := call.Fun.(*ast.FuncLit)
-	if !ok {
+	literal, _ := call.Fun.(*ast.FuncLit)
+	if name, ok := call.Fun.(*ast.Ident); ok {
+		literal = g.closures[name.Name]
+	}
+	if literal == nil {
 		return
 	}
 	arguments := call.Args
@@ -92,6 +96,7 @@ func (g *goSyntax) passArguments(call *ast.CallExpr) {
 
 func (g *goSyntax) assign(target, value ast.Expr, isElement bool) {
 	if name, ok := target.(*ast.Ident); ok {
+		g.closures[name.Name], _ = value.(*ast.FuncLit)
 		statement := g.file.StatementBefore(int(name.End() - g.start))
 		g.assignments[statement] = append(g.assignments[statement], assignment{name.Name, g.tokens(value.Pos(), value.End()), isElement})
 	}

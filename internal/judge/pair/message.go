@@ -49,12 +49,26 @@ func sameWording(b, h *site) bool {
 
 // holdsQuotedSubject reports whether the message quotes a name of the site's statement.
 func (s *site) holdsQuotedSubject() bool {
-	match := quoted().FindStringSubmatch(s.Message)
-	if match == nil {
-		return false
-	}
-	name := strings.Trim(match[1], "'\"`‘’")
+	name := s.quote()
 	return source.IsName(name) && slices.Contains(s.tokens(), name)
+}
+
+// quotedText returns what the message quotes, if that stands at the finding's
+// column and is no code: a word in a comment or a string.
+func (s *site) quotedText() string {
+	text, line := s.quote(), s.file.Line(s.Line)
+	if s.Column < 1 || s.Column > len(line) || !strings.HasPrefix(line[s.Column-1:], text) || s.statement >= 0 && strings.HasPrefix(text, s.tokens()[s.token]) {
+		return ""
+	}
+	return text
+}
+
+// quote returns the first thing that the message quotes, or "".
+func (s *site) quote() string {
+	if match := quoted().FindStringSubmatch(s.Message); match != nil {
+		return strings.Trim(match[1], "'\"`‘’")
+	}
+	return ""
 }
 
 // subject returns the names of the function's that the finding is about: those
@@ -62,12 +76,7 @@ func (s *site) holdsQuotedSubject() bool {
 // that it holds.
 func (s *site) subject() []string {
 	if s.subjectNames == nil {
-		text := s.Subject
-		if match := quoted().FindStringSubmatch(s.Message); text == "" && match != nil {
-			text = match[1]
-		} else if text == "" {
-			text = qualifier().ReplaceAllString(s.Message, "$1")
-		}
+		text := cmp.Or(s.Subject, s.quote(), qualifier().ReplaceAllString(s.Message, "$1"))
 		s.subjectNames = slices.DeleteFunc(words(text), func(word string) bool { return !s.scope.hasName(word) })
 	}
 	return s.subjectNames
@@ -86,6 +95,9 @@ func namesAnotherThing(b, h *site) bool { return relate(b, h).namesAnotherThing(
 func (r relation) namesAnotherThing(b, h *site) bool {
 	if b.Message == h.Message && b.Subject == h.Subject {
 		return false
+	}
+	if ours, theirs := b.quotedText(), h.quotedText(); ours != "" && theirs != "" {
+		return ours != theirs
 	}
 	ours, theirs := b.ownSubject(h), h.ownSubject(b)
 	if len(ours) == 0 || len(theirs) == 0 {

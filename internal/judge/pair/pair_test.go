@@ -203,3 +203,46 @@ func TestScenarios(t *testing.T) {
 		})
 	}
 }
+
+func TestIdentical(t *testing.T) {
+	const base = "int f(void)\n{\n\treturn slots«a|index 4»[N];\n}\n"
+	for head, want := range map[string]bool{
+		"// A line more.\n" + base:                     true,
+		strings.Replace(base, "index 4", "index 5", 1): false,
+		strings.Replace(base, "\t", "\t\t", 1):         false,
+	} {
+		trial := &trial{base: tree{"a.c": base}.side(), head: tree{"a.c": head}.side()}
+		prepare(t, trial)
+		if pairs := trial.pairs(); len(pairs) != 1 || pairs[0].Identical != want {
+			t.Errorf("%q: got %+v, want identical: %t", head, pairs, want)
+		}
+	}
+}
+
+// FuzzFindings puts a finding at every byte of two texts. Whatever they hold,
+// pairing ends, and uses no finding twice.
+func FuzzFindings(f *testing.F) {
+	f.Add("package a\nfunc (t T) f(p string) { x := T{a: 1}; for _, v := range x { g(v)[0].y = *p } }", "package a\nfunc f() { g(func(a int) {}(1)) }", true)
+	f.Add("int f(int *p) { switch (*p) { case 1: p = (int *)malloc(4); else return -p[(1]; } }", "#define A(x\nint g() { f(&) ; = . -> ) ( }", false)
+	f.Fuzz(func(t *testing.T, base, head string, isGo bool) {
+		name := map[bool]string{true: "a.go", false: "a.c"}[isGo]
+		everywhere := func(text string) side {
+			s := side{files: tree{name: text[:min(len(text), 120)]}}
+			for i, line := range strings.Split(s.files[name], "\n") {
+				for column := range len(line) + 2 {
+					s.add([]string{"a", "leak", "size"}[(i+column)%3], "", pair.Finding{Path: name, Line: i + 1, Column: column, Message: "'p' is wrong"})
+				}
+			}
+			return s
+		}
+		trial := &trial{base: everywhere(base), head: everywhere(head)}
+		prepare(t, trial)
+		bases, heads := map[int]bool{}, map[int]bool{}
+		for _, p := range trial.pairs() {
+			if bases[p.Base] || heads[p.Head] {
+				t.Fatalf("%+v uses a finding again", p)
+			}
+			bases[p.Base], heads[p.Head] = true, true
+		}
+	})
+}

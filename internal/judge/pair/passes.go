@@ -15,7 +15,7 @@ var passes = []pass{
 	{"rewritten", expressionKeys, rewritten},
 	{"extracted or inlined", expressionKeys, extracted},
 	{"edited", runKeys, edited},
-	{"moved with its function", functionKeys, movedWithItsFunction},
+	{"moved with its function", expressionKeys, movedWithItsFunction},
 	{"drifted", pathEndKeys, drifted},
 	{"measured again", measureKeys, measuredAgain},
 	{"same block", blockKeys, sameComplaint},
@@ -37,7 +37,7 @@ func reordered(b, h *site) float64 {
 		return 0
 	}
 	around := surroundings(b, h, false)
-	if around < sharedSurroundings || b.isReplaced() || h.isReplaced() || b.holdsItsPlace(around) || h.holdsItsPlace(around) {
+	if around < sharedSurroundings || b.holdsItsPlace(around) || h.holdsItsPlace(around) {
 		return 0
 	}
 	return around + closeness(b, h)
@@ -45,13 +45,10 @@ func reordered(b, h *site) float64 {
 
 // samePlace finds a statement that the diff maps, unless it shows to be a look-alike.
 func samePlace(b, h *site) float64 {
-	if !sameGuard(b, h) && (b.isReplaced() || h.isReplaced()) {
-		return 0
-	}
 	if !sameFunction(b.scope, h.scope) {
 		// A function was split, or renamed and rewritten; or the diff is wrong.
 		isDistinctive := len(significant(b.tokens())) >= distinctiveTokens && sameSubject(b, h)
-		if b.remainsInItsFunction() || h.remainsInItsFunction() || !isDistinctive && surroundings(b, h, false) < sharedSurroundings {
+		if b.staysBehind() || h.staysBehind() || !isDistinctive && surroundings(b, h, false) < sharedSurroundings {
 			return 0
 		}
 	}
@@ -72,7 +69,7 @@ func placeScore(b, h *site) float64 {
 
 // moved finds a statement that was removed in one place and added in another.
 func moved(b, h *site) float64 {
-	if b.stays() || h.stays() || !sameStatement(b, h) || namesAnotherThing(b, h) || b.isReplaced() || h.isReplaced() {
+	if b.stays() || h.stays() || !sameStatement(b, h) || namesAnotherThing(b, h) {
 		return 0
 	}
 	isLong := len(b.code()) >= longStatement && b.code() == h.code()
@@ -133,7 +130,7 @@ func movedWithItsFunction(b, h *site) float64 {
 	if b.scope.name == "" || !sameFunction(b.scope, h.scope) || !b.scope.isRelocated() && !h.scope.isRelocated() {
 		return 0
 	}
-	if !sameGuard(b, h) && surroundings(b, h, false) < sharedSurroundings || b.code() == h.code() && (b.isReplaced() || h.isReplaced()) {
+	if !sameGuard(b, h) && surroundings(b, h, false) < sharedSurroundings {
 		return 0
 	}
 	return editScore(b, h)
@@ -149,7 +146,7 @@ func editScore(b, h *site) float64 {
 	case !sameWording(b, h) || b.staysBehind() || h.staysBehind():
 		return 0
 	case !b.scope.isHeader(b.statement) || !h.scope.isHeader(h.statement):
-		likeness = statementLikeness(b, h)
+		likeness = max(statementLikeness(b, h), weight(keepsItsExpression(b, h), alikeShare))
 	}
 	if likeness < alikeShare || namesAnotherThing(b, h) {
 		return 0

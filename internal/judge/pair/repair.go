@@ -47,6 +47,8 @@ func (s *site) prefersARivalTo(other *site) bool {
 		switch {
 		case other.scope != there: // in another function, where names mean little
 			return r.anchor == ours.anchor && r.fit.lostWords == 0
+		case other.spot().liesUnder(r.statement):
+			return false // it tests the values that the other goes on to use
 		case own.sameExpression && (r.anchor != ours.anchor || r.usesResultOf(other.spot())):
 			return false // it is what was left when the expression was taken out
 		}

@@ -63,3 +63,13 @@ func isAnotherUse(b, h *site) bool {
 	return slices.ContainsFunc(ours.arguments, r.base.isKept) && slices.ContainsFunc(theirs.arguments, r.head.isKept) &&
 		!r.overlap(ours.arguments, theirs.arguments) && !hasRewordedString(ours.terms, theirs.terms)
 }
+
+// keepsItsExpression reports whether one site's expression is the other's, or
+// that with further operands.
+func keepsItsExpression(b, h *site) bool {
+	if text := b.quotedText(); text != "" {
+		return text == h.quotedText()
+	}
+	ours, theirs, r := b.expression(), h.expression(), relate(b, h)
+	return !b.PathEnd && r.sameOperation(ours, theirs) && r.compareOperands(ours, theirs) != different
+}

@@ -83,8 +83,11 @@ func (s *scope) holding(name string) []int {
 	if s.holders == nil {
 		s.holders = map[string][]int{}
 		for _, i := range s.statements {
-			for _, token := range s.file.tokens(i) {
-				if held := s.holders[token]; (isTerm(token) || s.file.Language == source.C && isWord(token)) && (len(held) == 0 || held[len(held)-1] != i) {
+			tokens := s.file.tokens(i)
+			for j, token := range tokens {
+				isTag := j > 0 && tokens[j-1] == "struct" // a variable may have its name
+				mayBeName := isTerm(token) || s.file.Language == source.C && isWord(token)
+				if held := s.holders[token]; mayBeName && !isTag && (len(held) == 0 || held[len(held)-1] != i) {
 					s.holders[token] = append(held, i)
 				}
 			}

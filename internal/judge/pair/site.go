@@ -15,7 +15,6 @@ type site struct {
 	lineThere int // its line on the other side, or 0 if the line changed
 
 	// These are filled on first use.
-	replaced     *bool
 	flagged      *expression
 	subjectNames []string
 	rivals       map[*scope][]rival

@@ -25,9 +25,6 @@ var (
 	// place. With less, the function moved and the diff says nothing about it.
 	stayingShare = 0.5
 
-	// replacingShare is the share of a statement that its replacement keeps.
-	replacingShare = 0.5
-
 	// alikeShare is the share of tokens that an edit keeps. Two unrelated
 	// short statements share up to half, in signs and keywords.
 	alikeShare = 0.6
@@ -35,9 +32,6 @@ var (
 
 // What a likeness is worth, in shared tokens.
 var (
-	// renamedWorth is for a name that may have been renamed, or as well replaced.
-	renamedWorth = 0.5
-
 	// rewordedWorth is for a string that kept most of its words, which says
 	// more than one name does.
 	rewordedWorth = 2.0

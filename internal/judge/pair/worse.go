@@ -37,7 +37,7 @@ var (
 	formatVerb = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`%[\w.*#+-]*[a-zA-Z]`) })
 	// A quoted type, perhaps with what it stands for, inside or after the quotes.
 	quotedType = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`['‘]([\w *]+)(?:['’] [({]aka ['‘]([\w *]+)['’]| ?\{aka ([\w *]+)\}['’]|['’])`)
+		return regexp.MustCompile(` ['‘](\w[\w *]*)(?:['’] [({]aka ['‘]([\w *]+)['’]| ?\{aka ([\w *]+)\}['’]|['’])`)
 	})
 )
 

@@ -1,0 +1,82 @@
+package judge
+
+import (
+	"slices"
+	"testing"
+
+	"github.com/diffgate/diffgate/internal/git"
+	"github.com/diffgate/diffgate/internal/judge/diff"
+	"github.com/diffgate/diffgate/internal/model"
+)
+
+// pairedStates pairs the reports of a change that leaves sub/a.c alone, and
+// returns the states of the base's and the head's findings and the pairs.
+func pairedStates(t *testing.T, policy model.Policy, changes []git.Change, reports ...*UnitReport) (states []model.State, pairs []string) {
+	t.Helper()
+	read := func(diff.Name) ([]byte, error) { return []byte("int f(int *p) { return *p; }\n"), nil }
+	c := NewComparison("", changes, diff.New(changes, read))
+	c.Rules["tool/maybe-null"] = model.Rule{WhenCertain: "tool/null"}
+	c.SetReports(reports, nil)
+	p, err := c.pair(t.Context(), &policy)
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, d := range slices.Concat(p.defects[model.SideBase], p.defects[model.SideHead]) {
+		states = append(states, d.State)
+	}
+	return states, slices.Collect(c.Pairs())
+}
+
+func saying(rule string, severity model.Severity) *SideReport {
+	return &SideReport{Findings: []model.Finding{{Analyzer: "tool", Rule: rule, Severity: severity, Path: "sub/a.c", Line: 1, Column: 25, Message: rule}}}
+}
+
+func TestPairThatGetsWorseIsNew(t *testing.T) {
+	const note, warning, failure = model.SeverityNote, model.SeverityWarning, model.SeverityError
+	for name, test := range map[string]struct {
+		base, head *SideReport
+		failOn     model.Severity
+		worse      string
+	}{
+		"unchanged":              {saying("null", warning), saying("null", warning), "", ""},
+		"rises to the default":   {saying("null", note), saying("null", warning), "", ", but its severity has risen to fail-on"},
+		"rises to fail-on":       {saying("null", warning), saying("null", failure), failure, ", but its severity has risen to fail-on"},
+		"rises below fail-on":    {saying("null", note), saying("null", warning), failure, ""},
+		"rises above fail-on":    {saying("null", warning), saying("null", failure), warning, ""},
+		"rule becomes certain":   {saying("maybe-null", warning), saying("null", warning), "", ", but it was possible and is now certain"},
+		"rule becomes uncertain": {saying("null", warning), saying("maybe-null", warning), "", ""},
+	} {
+		report := &UnitReport{Analyzer: "tool", Affected: true, Base: test.base, Head: test.head}
+		states, pairs := pairedStates(t, model.Policy{FailOn: model.FailOn(test.failOn)}, nil, report)
+		want := []model.State{model.StateExisting, model.StateExisting}
+		if test.worse != "" {
+			want[1] = model.StateNew
+		}
+		line := "sub/a.c:1:25 tool/" + test.head.Findings[0].Rule + " was sub/a.c:1:25: same place and surroundings" + test.worse
+		if !slices.Equal(states, want) || !slices.Equal(pairs, []string{line}) {
+			t.Errorf("%s: got %v and %q, want %v and %q", name, states, pairs, want, line)
+		}
+	}
+}
+
+func TestCodeThatIsReadForTheFirstTimeIsOld(t *testing.T) {
+	for name, test := range map[string]struct {
+		input     git.Change
+		otherGoes bool
+		want      model.State
+	}{
+		"module added above it":  {git.Change{New: "sub/go.mod"}, false, model.StateExisting},
+		"module added elsewhere": {git.Change{New: "other/go.mod"}, false, model.StateNew},
+		"module edited":          {git.Change{Old: "sub/go.mod", New: "sub/go.mod"}, false, model.StateNew},
+		"source added":           {git.Change{New: "sub/b.c"}, false, model.StateNew},
+		"unit renamed":           {git.Change{New: "sub/go.mod"}, true, model.StateNew},
+	} {
+		reports := []*UnitReport{{Analyzer: "tool", Unit: "new", Affected: true, Head: saying("null", model.SeverityError), ChangedInputs: []string{test.input.New}}}
+		if test.otherGoes {
+			reports = append(reports, &UnitReport{Analyzer: "tool", Unit: "old", Affected: true, Base: &SideReport{}})
+		}
+		if states, _ := pairedStates(t, model.Policy{}, []git.Change{test.input}, reports...); !slices.Equal(states, []model.State{test.want}) {
+			t.Errorf("%s: got %v, want %s", name, states, test.want)
+		}
+	}
+}
