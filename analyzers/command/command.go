@@ -20,17 +20,25 @@ import (
 	"strings"
 
 	"github.com/diffgate/diffgate/diffgate"
+	"github.com/diffgate/diffgate/internal/c/cproject"
 	"github.com/diffgate/diffgate/internal/cache"
 	"github.com/diffgate/diffgate/internal/tool"
 	"github.com/diffgate/diffgate/internal/workspace"
 )
 
 // New returns the analyzer that the options define, or what is wrong with them.
+// A command that asks for compile commands gets those that are found without
+// any settings.
 func New(name string, options Options) (*diffgate.Analyzer, error) {
+	return NewFor(cproject.New(cproject.Options{}), name, options)
+}
+
+// NewFor is like [New], with the compile commands of a given project.
+func NewFor(project *cproject.Project, name string, options Options) (*diffgate.Analyzer, error) {
 	if err := options.validate(); err != nil {
 		return nil, fmt.Errorf("tool %q: %w", name, err)
 	}
-	t := &linter{name: name, Options: options}
+	t := &linter{name: name, Options: options, project: project}
 	t.Dir = path.Clean(t.Dir)
 	// What a tool made of a line is not known. Without Covers it counts for its
 	// own files, but closes no other analyzer's gap.
@@ -59,6 +67,7 @@ type linter struct {
 	program   string         // its path, if it is a file of the repository
 	named     []string       // the paths that the command may mean, program included
 	errorLine *regexp.Regexp // nil without an ErrorPattern
+	project   *cproject.Project
 	rules     ruleBook
 	copies    cache.Flights[*diffgate.Tree, *workspace.Dir]
 }
@@ -131,8 +140,22 @@ func (t *linter) layOut(ctx context.Context, pass *diffgate.Pass) (*workspace.Di
 			return nil, err
 		}
 	}
-	return dir, nil
+	if !t.usesDatabase() {
+		return dir, nil
+	}
+	_, write, err := t.project.Database(ctx, pass)
+	if err != nil {
+		return nil, err
+	}
+	commands, err := write(dir)
+	if err != nil {
+		return nil, err
+	}
+	// At the root, tools that search for the file find it too.
+	return dir, dir.Write(databaseName, commands, 0o644)
 }
+
+const databaseName = "compile_commands.json"
 
 func (t *linter) rulesKey() string { return t.name + "\x00" + strings.Join(t.Command, "\x00") }
 

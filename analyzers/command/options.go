@@ -17,6 +17,8 @@ type Options struct {
 	// Command is the program and its arguments; no shell reads them. With
 	// {file} it runs once for each file, else once for all, and {files} stands
 	// for their names. {output} names a file for the report.
+	// {compile-commands} is the side's compile_commands.json, as the section c
+	// finds it, and {compile-commands-dir} its folder.
 	Command []string `yaml:"command"`
 
 	// Files are patterns for the files that the tool judges.
@@ -58,14 +60,18 @@ type Options struct {
 
 // The placeholders of a command.
 const (
-	oneFile    = "{file}"
-	allFiles   = "{files}"
-	outputFile = "{output}"
+	oneFile      = "{file}"
+	allFiles     = "{files}"
+	outputFile   = "{output}"
+	databaseFile = "{compile-commands}"
+	databaseDir  = "{compile-commands-dir}"
 )
 
 func (o *Options) uses(placeholder string) bool {
 	return slices.ContainsFunc(o.Command, func(word string) bool { return strings.Contains(word, placeholder) })
 }
+
+func (o *Options) usesDatabase() bool { return o.uses(databaseFile) || o.uses(databaseDir) }
 
 func (o *Options) validate() error {
 	for _, pattern := range slices.Concat(o.Files, o.Inputs, o.Config) {

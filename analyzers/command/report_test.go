@@ -65,3 +65,24 @@ func TestUnfinishedFileIsNamed(t *testing.T) {
 		wantNotice(t, check(t, repo, cacheDir, options), "tool did not finish src/a.txt: Timeout")
 	}
 }
+
+func TestEachSideGetsItsCompileCommands(t *testing.T) {
+	const source = "int a;\n"
+	repo := testkit.NewChange(t, testkit.Files{"src/a.c": source, ".gitignore": "build/\n"}, testkit.Files{"src/a.c": source + "int b;\n"})
+	// It reports each line of the source that the commands name, and a flag that they hold.
+	const script = `file=$(sed 's/.*"directory":"\([^"]*\)".*/\1/' "$1")/src/a.c
+		grep -Hn int "$file" | sed 's/:int /: /'
+		if grep -q DLOUD "$1"; then echo "a.c:2: loud [flag]"; fi`
+	options := command.Options{Command: []string{"sh", "-c", script, "sh", "{compile-commands}"}, Dir: "src", Files: []string{"**/*.c"}, Format: "lines"}
+	cacheDir := t.TempDir()
+	wantError(t, check(t, repo, cacheDir, options), "compile")
+
+	const commands = `[{"directory": %q, "file": "src/a.c", "arguments": ["cc", %q, "-c", "src/a.c"]}]`
+	repo.Write(testkit.Files{"build/compile_commands.json": fmt.Sprintf(commands, repo.Dir, "-DQUIET")})
+	wantFindings(t, check(t, repo, cacheDir, options), "new src/a.c:2 tool", "existing src/a.c:1 tool")
+
+	repo.Write(testkit.Files{"build/compile_commands.json": fmt.Sprintf(commands, repo.Dir, "-DLOUD")})
+	if result := check(t, repo, cacheDir, options); !slices.ContainsFunc(result.Findings, func(f diffgate.Finding) bool { return f.Rule == "flag" }) {
+		t.Errorf("the tool did not run again with the new commands: %+v", result.Findings)
+	}
+}

@@ -107,7 +107,8 @@ func (t *linter) expand(files []string, output string) []string {
 			names[i] = "./" + names[i]
 		}
 	}
-	fill := strings.NewReplacer(oneFile, names[0], outputFile, output)
+	root, _ := filepath.Rel(t.Dir, ".")
+	fill := strings.NewReplacer(oneFile, names[0], outputFile, output, databaseFile, filepath.Join(root, databaseName), databaseDir, root)
 	var args []string
 	for _, word := range t.Command {
 		if word == allFiles {

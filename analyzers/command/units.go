@@ -10,13 +10,20 @@ import (
 	"github.com/diffgate/diffgate/internal/cache"
 )
 
-func (t *linter) units(_ context.Context, pass *diffgate.Pass) ([]*diffgate.Unit, error) {
+func (t *linter) units(ctx context.Context, pass *diffgate.Pass) ([]*diffgate.Unit, error) {
 	t.rules.load(pass, t.rulesKey())
 	settings, err := json.Marshal(t.Options)
 	if err != nil {
 		return nil, err
 	}
 	shared := cache.NewKey("command").Add("options", string(settings))
+	if t.usesDatabase() {
+		commands, _, err := t.project.Database(ctx, pass)
+		if err != nil {
+			return nil, err
+		}
+		shared.Add("compile commands", commands)
+	}
 	scripts := t.ownFiles(pass.Tree)
 	for _, name := range slices.Concat(scripts, t.Ignored) {
 		file, _ := pass.Tree.Lookup(name)

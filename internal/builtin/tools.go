@@ -22,7 +22,7 @@ func toolAnalyzers(s *Setup) (analyzers []*diffgate.Analyzer, err error) {
 		if Find(name) != nil {
 			return nil, fmt.Errorf("tools.%s has the name of a built-in analyzer: rename it", name)
 		}
-		analyzer, err := command.New(name, defined[name])
+		analyzer, err := command.NewFor(s.cProject(), name, defined[name])
 		if err != nil {
 			return nil, err
 		}
