@@ -114,7 +114,7 @@ func (r *run) checkScripts(ctx context.Context, scripts []shell.Script) (err err
 			return err
 		}
 	}
-	checkedBefore := r.checkedInBase(sourced)
+	var commands [][]shell.Command
 	var parsed []shell.Script
 	var skipped error
 	for _, script := range scripts {
@@ -122,13 +122,13 @@ func (r *run) checkScripts(ctx context.Context, scripts []shell.Script) (err err
 			r.addGap(script, "the step is not for sh or bash")
 			continue
 		}
-		script.Compared = len(checkedBefore) > 0
+		script.Compared = r.before.ID != ""
 		result, err := shell.Check(script, sourced)
 		if errors.Is(err, shell.ErrSyntax) && strings.Contains(path.Base(r.Path), "template") {
 			result, err = shell.Result{}, text.ErrTemplate
 		}
 		r.add(result.Findings...)
-		r.add(noLongerChecked(result.Commands, checkedBefore)...)
+		commands = append(commands, result.Commands)
 		switch {
 		case r.kind.isRecipe():
 			// Too much of it is filled in later to expect that it parses.
@@ -146,6 +146,9 @@ func (r *run) checkScripts(ctx context.Context, scripts []shell.Script) (err err
 			}
 			parsed = append(parsed, script)
 		}
+	}
+	if r.before.ID != "" {
+		r.checkAgainstBase(commands, sourced)
 	}
 	if r.shellCheck && len(parsed) > 0 {
 		return cmp.Or(r.runShellCheck(ctx, parsed), skipped)

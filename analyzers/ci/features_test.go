@@ -72,6 +72,10 @@ func TestNoLongerChecked(t *testing.T) {
 		"chore":     {"set -e\nnotify\nfinish", "set -e\nnotify || true\nfinish"},
 		"reported":  {"set -e\nprepare\npytest\nfinish", "prepare\npytest #@lost-exit-status\nfinish"},
 		"otherwise": {"set -e\nmigrate\nfinish", "migrate || exit 1\nfinish"},
+		"edited":    {"migrate --old || exit 1\nfinish", "migrate --new" + mark + "\nfinish"},
+		"find":      {"find . -exec gpg --sign {} +", "find . -exec gpg --sign {} \\;" + mark},
+		"relaxed":   {"set -e\na\nb\nc\necho", "set +e\na" + mark + "\nb\nc\necho"},
+		"briefly":   {"set -e\na\nb\necho", "set +e\na\nset -e\nb\necho"},
 		"never":     {"migrate\nfinish", "migrate\nfinish\necho done"},
 	} {
 		base[name+".sh"], head[name+".sh"] = "#!/bin/bash\n"+versions[0]+"\n", "#!/bin/bash\n"+versions[1]+"\n"

@@ -37,7 +37,9 @@ type Makefile struct {
 
 	source    string
 	rules     []rule
-	variables map[string][]string // all the values that each is given
+	expanded  int               // bytes of variables so far
+	variables map[string][]span // all the values that each is given
+	canned    map[string][]span // the lines of each "define"
 }
 
 type rule struct {
@@ -49,16 +51,16 @@ type rule struct {
 type span struct{ start, end int }
 
 var assignment = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?s)^(?:[^=]*:\s+)?(?:(?:export|override|private)\s+)*([\w.-]+)\s*(?:[:?+]|:::?)?=\s*(.*)$`)
+	return regexp.MustCompile(`(?s)^\s*(?:[^=]*:\s+)?(?:(?:export|override|private)\s+)*([\w.-]+)\s*(?:[:?+]|:::?)?=\s*(.*)$`)
 })
 
 // ParseMakefile accepts any text.
 func ParseMakefile(source string) *Makefile {
-	m := &Makefile{source: source, variables: map[string][]string{}}
-	inRule, defines := false, 0
+	m := &Makefile{source: source, variables: map[string][]span{}, canned: map[string][]span{}}
+	inRule, defines, defined := false, 0, ""
 	for _, at := range logicalLines(source) {
 		line := source[at.start:at.end]
-		code, _, _ := strings.Cut(strings.TrimSpace(line), "#")
+		code, _, _ := strings.Cut(line, "#")
 		fields := strings.Fields(code)
 		switch {
 		case defines == 0 && inRule && strings.HasPrefix(line, "\t"):
@@ -66,11 +68,11 @@ func ParseMakefile(source string) *Makefile {
 			last.lines = append(last.lines, span{at.start + 1, at.end})
 		case len(fields) == 0:
 		case slices.Contains(fields[:min(2, len(fields))], "define"):
-			defines, inRule = defines+1, false
+			defines, inRule, defined = defines+1, false, fields[min(slices.Index(fields, "define")+1, len(fields)-1)]
+		case defines > 0 && fields[0] == "endef":
+			defines--
 		case defines > 0:
-			if fields[0] == "endef" {
-				defines--
-			}
+			m.canned[defined] = append(m.canned[defined], at)
 		case slices.Contains([]string{"ifeq", "ifneq", "ifdef", "ifndef", "else", "endif"}, strings.SplitN(fields[0], "(", 2)[0]):
 		case slices.Contains([]string{"include", "-include", "sinclude"}, fields[0]):
 			inRule = false
@@ -101,8 +103,9 @@ func logicalLines(source string) (lines []span) {
 
 // readLine reads an assignment or the head of a rule, and reports which it is.
 func (m *Makefile) readLine(code string, at span) (isRule bool) {
-	if match := assignment().FindStringSubmatch(code); match != nil {
-		m.variables[match[1]] = append(m.variables[match[1]], strings.TrimSpace(match[2]))
+	if match := assignment().FindStringSubmatchIndex(strings.TrimRight(code, " \t")); match != nil {
+		name := code[match[2]:match[3]]
+		m.variables[name] = append(m.variables[name], span{at.start + match[4], at.start + match[5]})
 		return false
 	}
 	targets, rest, isRule := strings.Cut(code, ":")
@@ -126,8 +129,13 @@ func (m *Makefile) readLine(code string, at span) (isRule bool) {
 }
 
 func (m *Makefile) readShell() {
+	spelled := func(value span) string {
+		var b text.Builder
+		m.expandInto(&b, value, 0, asWritten)
+		return m.text(value) + " " + b.Text().Value
+	}
 	for _, value := range slices.Concat(m.variables["SHELL"], m.variables[".SHELLFLAGS"], m.variables["SHELLOPTS"]) {
-		for _, word := range strings.Fields(m.expand(value)) {
+		for _, word := range strings.Fields(spelled(value)) {
 			m.Make.Bash = m.Make.Bash || strings.Contains(word, "bash")
 			m.Make.Pipefail = m.Make.Pipefail || strings.Contains(word, "pipefail")
 			m.Make.Errexit = m.Make.Errexit || strings.Contains(word, "errexit") ||
@@ -136,118 +144,10 @@ func (m *Makefile) readShell() {
 	}
 	for _, value := range m.variables["SHELL"] {
 		// A wrapper script, such as one that logs, sets options of its own.
-		value = strings.ToLower(m.expand(value))
-		m.Make.Silent = m.Make.Silent || !strings.Contains(value, "sh") || strings.Contains(value, ".sh") || strings.Contains(value, "pwsh") || strings.Contains(value, "powershell")
+		line := strings.ToLower(spelled(value))
+		isOther := slices.ContainsFunc([]string{".sh", "pwsh", "powershell"}, func(sign string) bool { return strings.Contains(line, sign) })
+		m.Make.Silent = m.Make.Silent || isOther || !strings.Contains(line, "sh")
 	}
 }
 
-// expand fills in the variables that have one plain value.
-func (m *Makefile) expand(value string) string {
-	var b text.Builder
-	m.expandInto(&b, text.Whole(value), span{0, len(value)}, 0)
-	return b.Text().Value
-}
-
-// Scripts returns the recipes as the shell gets them under some settings.
-func (m *Makefile) Scripts(settings Make) (scripts []shell.Script) {
-	if settings.Silent {
-		return nil
-	}
-	for _, r := range m.rules {
-		var b text.Builder
-		finish := func() {
-			script := shell.Script{
-				Text: b.Text(), Name: r.targets, Shell: "sh", Options: shell.Options{Errexit: settings.Errexit, Pipefail: settings.Pipefail},
-				InCI: true, Doubtful: true, // any variable may hold shell syntax
-			}
-			if settings.Bash {
-				script.Shell = "bash"
-			}
-			if script.Text.Value != "" {
-				scripts = append(scripts, script)
-			}
-			b = text.Builder{}
-		}
-		for i, line := range r.lines {
-			whole := m.source[line.start:line.end]
-			prefix := commandPrefix().FindString(whole)
-			if strings.Contains(prefix, "-") && (!settings.OneShell || i == 0) {
-				if settings.OneShell {
-					break
-				}
-				continue // make is told to ignore its status
-			}
-			m.expandInto(&b, text.Whole(m.source), span{line.start + len(prefix), line.end}, 0)
-			b.Put("\n", line.end)
-			if !settings.OneShell {
-				finish()
-			}
-		}
-		finish()
-	}
-	return scripts
-}
-
-// commandPrefix matches make's own marks, and the variables that by custom
-// hold "@" or a short message.
-var commandPrefix = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^(?:[@+\s-]|\$[({](?:Q|V|AT|SILENT|QUIET\w*|AM_V_\w+|MAKESILENT)[)}])*`)
-})
-
-// expandInto adds a part of a text as make hands it on. A reference whose value
-// is not known becomes a variable of the shell, or a hole if it has no name.
-func (m *Makefile) expandInto(b *text.Builder, t text.Text, part span, depth int) {
-	const maxDepth, maxValue = 2, 200
-	for at := part.start; at < part.end; {
-		end := referenceEnd(t.Value[:part.end], at)
-		name := strings.Trim(t.Value[at+1:end], "(){}")
-		values := m.variables[name]
-		switch {
-		case end == at+1:
-			b.Copy(t, at, end)
-		case name == "$":
-			b.Put("$", t.Origin(at))
-		case name == "MAKE":
-			b.Put("make", t.Origin(at))
-		case len(values) == 1 && values[0] != "" && len(values[0]) < maxValue && depth < maxDepth && !strings.ContainsAny(values[0], ";|&<>\n"):
-			var value text.Builder
-			value.Put(strings.TrimLeft(values[0], "@"), t.Origin(at))
-			m.expandInto(b, value.Text(), span{0, len(value.Text().Value)}, depth+1)
-		case name != "" && strings.Trim(name, nameLetters) == "" && (name[0] < '0' || name[0] > '9') && !m.mayHoldSyntax(name):
-			b.Put("${"+name+"}", t.Origin(at))
-		default:
-			b.Put(shell.Hole, t.Origin(at))
-		}
-		at = end
-	}
-}
-
-const nameLetters = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_"
-
-func (m *Makefile) mayHoldSyntax(name string) bool {
-	return slices.ContainsFunc(m.variables[name], func(value string) bool { return strings.ContainsAny(value, ";|&") })
-}
-
-// referenceEnd returns the end of the reference that starts at an offset, or
-// of the one byte there if none does.
-func referenceEnd(source string, at int) int {
-	if source[at] != '$' || at+1 == len(source) {
-		return at + 1
-	}
-	open := source[at+1]
-	closing, isLong := map[byte]byte{'(': ')', '{': '}'}[open]
-	if !isLong {
-		return at + 2
-	}
-	for i, depth := at+1, 0; i < len(source); i++ {
-		switch source[i] {
-		case open:
-			depth++
-		case closing:
-			if depth--; depth == 0 {
-				return i + 1
-			}
-		}
-	}
-	return len(source)
-}
+func (m *Makefile) text(at span) string { return m.source[at.start:at.end] }

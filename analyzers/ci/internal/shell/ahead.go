@@ -67,7 +67,7 @@ func (p *pursuit) skip(list []*syntax.Stmt) {
 			name, _ := simple(inner)
 			if among(name, "break continue exit return") {
 				p.handling, p.tested = true, true
-				p.leaving = p.leaving || name == "exit" || name == "return"
+				p.leaving = p.leaving || name == "exit" || name == "return" || hasArguments(inner)
 				p.retried = p.retried || name != "continue" && p.outerLoop(inner) != nil
 			}
 			return false
@@ -113,7 +113,7 @@ func (p *pursuit) run(s *syntax.Stmt) flow {
 		p.assign(s, assigns, informed)
 		return flowsOn
 	}
-	if informed || p.handling {
+	if name, _ := simple(s); informed || p.handling || name == "false" {
 		p.react(s, informed)
 	} else {
 		p.dropAt(s)
@@ -221,7 +221,7 @@ func (p *pursuit) react(s *syntax.Stmt, informed bool) {
 	anyStmt(s, func(inner *syntax.Stmt) bool {
 		name, args := simple(inner)
 		p.mayBreak = p.mayBreak || name == "break"
-		if !p.retried && (isPrint(name) || isLogger(name)) && tolerance().MatchString(name+" "+strings.Join(values(args), " ")) {
+		if !p.retried && (isPrint(name) || isLogger(name)) && isExpected(name+" "+strings.Join(values(args), " ")) {
 			p.decide(waived)
 		}
 		return false
@@ -234,6 +234,12 @@ func (p *pursuit) react(s *syntax.Stmt, informed bool) {
 	for _, name := range assignedBy(s) {
 		p.mark(name)
 	}
+}
+
+// isExpected reports whether a handler's message says that the failure is all right.
+func isExpected(message string) bool {
+	message = strings.ToLower(message)
+	return tolerance().MatchString(message) || strings.Contains(message, "as expected") || strings.Contains(message, "reproduc")
 }
 
 // acts reports whether a command in a handler does more than tell of the failure.

@@ -1,13 +1,9 @@
 package shell
 
 import (
-	"fmt"
 	"slices"
-	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
-
-	"github.com/diffgate/diffgate/analyzers/ci/internal/text"
 )
 
 // This file picks the commands to pursue, and decides which of the lost
@@ -29,18 +25,6 @@ type calling struct {
 	shield   loss // why errexit is ignored, if it is
 	captured bool // a program gets the function's output
 	waived   bool
-}
-
-// A Command is one whose status the script checks, or fails to.
-type Command struct {
-	ID      string // the same while neither it nor its function or step is renamed
-	Checked bool
-
-	// Lost is the finding to report if an earlier version checked the command.
-	// It is nil if there is no need, or if a finding has been made anyway.
-	Lost     *text.Finding
-	Reported bool
-	Weight   int // the more, the more it matters
 }
 
 // note makes a candidate of a command that starts under some options.
@@ -179,46 +163,4 @@ func (w *walker) explain(c candidate, r result) string {
 		return `"set +e" is still in force; read "$?", or set -e again`
 	}
 	return `this shell runs without -e and goes on; start its script with "set -e"`
-}
-
-func (w *walker) isWorthChecking(c candidate, culprit culprit) bool {
-	name, _ := simple(c.stmt)
-	function := w.defined[name]
-	// That a command comes last does not show that anyone meant to check it.
-	if list, i := w.siblings(c.stmt); list != nil && i == len(list)-1 && !c.dropped && !c.options.Errexit && !w.inCondition(c.stmt) {
-		return culprit.weight == weightWork
-	}
-	return culprit.weight >= weightOther || isDownload(c.stmt) || function != nil && w.mayFail(function.Body)
-}
-
-func (w *walker) describe(c candidate, culprit culprit, r result) Command {
-	command := Command{
-		ID:       w.scope(c.stmt) + "\n" + strings.Join(strings.Fields(w.source(c.stmt.Cmd)), " "),
-		Checked:  (r.verdict == kept || r.verdict == returned) && !c.waived,
-		Reported: w.reported[c.stmt],
-		Weight:   int(c.role)*10 + int(culprit.weight),
-	}
-	// Only of a check is it news that the script now waives it in so many words.
-	isMeant := r.verdict == waived || r.tested && !r.retried || c.options.relaxed || r.inFavour
-	if command.Checked || command.Reported || c.waived || isMeant && (c.role != roleCheck || w.hasComment(c.stmt)) {
-		return command
-	}
-	why := w.explain(c, r)
-	if r.verdict == waived {
-		why = "if that is meant, say why in a comment beside it"
-	}
-	command.Lost = &text.Finding{
-		Rule: RuleUnchecked, Offset: w.text.Origin(offset(c.stmt)), Function: w.scope(c.stmt),
-		Message: fmt.Sprintf("a failure of %q no longer fails the script: %s", culprit.name, why),
-	}
-	return command
-}
-
-// hasComment reports whether there is one on the line of s or on the line above.
-func (w *walker) hasComment(s *syntax.Stmt) bool {
-	before, after := w.text.Value[:offset(s)], w.text.Value[min(int(s.End().Offset()), len(w.text.Value)):]
-	before = before[:max(strings.LastIndexByte(before, '\n'), 0)]
-	above := strings.TrimSpace(before[strings.LastIndexByte(before, '\n')+1:])
-	rest, _, _ := strings.Cut(after, "\n")
-	return strings.HasPrefix(above, "#") && !strings.HasPrefix(above, "#!") || strings.Contains(rest, " #")
 }

@@ -135,17 +135,26 @@ func (w *walker) checkFind(s *syntax.Stmt, f fate) {
 	at := slices.IndexFunc(args, func(arg string) bool { return arg == "-exec" || arg == "-execdir" })
 	last := len(args) - 1
 	// With more after it, or its output used, the command is one of find's tests.
-	if at < 1 || path.Base(unwrap(args)[0]) != "find" || at+1 >= last || slices.IndexFunc(args[at:], endsExec) != last-at || args[last] == "+" ||
+	if at < 1 || path.Base(unwrap(args)[0]) != "find" || at+1 >= last || slices.IndexFunc(args[at:], endsExec) != last-at ||
 		among(args[at-1], "! -not") || f.captured || f.status == statusWaived || w.script.Failed {
 		return
 	}
-	command := args[at+1 : last]
-	if roleOf(command) < roleBuild && !among(command[0], "bash sh") || among(command[0], "bash sh") && !w.execRunsCheck(words[at+1:last]) {
-		return
+	const why = `"find -exec ... \;" succeeds regardless; end it with "+", or pipe to xargs`
+	command, passesOn := args[at+1:last], args[last] == "+"
+	matters := roleOf(command) >= roleBuild
+	if among(command[0], "bash sh") {
+		matters = w.execRunsCheck(words[at+1 : last])
 	}
-	finding := w.report(ruleLost, s, `a failure of %q is lost: "find -exec ... \;" succeeds regardless; end it with "+", or pipe to xargs`, command[0])
-	if slices.Index(command, "{}") == len(command)-1 {
-		finding.Fix = w.replace(`End the command with "+"`, offset(words[last]), int(words[last].End().Offset()), "+")
+	if matters && !passesOn {
+		finding := w.report(ruleLost, s, "a failure of %q is lost: %s", command[0], why)
+		if slices.Index(command, "{}") == len(command)-1 {
+			finding.Fix = w.replace(`End the command with "+"`, offset(words[last]), int(words[last].End().Offset()), "+")
+		}
+	}
+	if w.script.Compared && f.status != statusDropped && weighCommand(command, false) >= weightOther {
+		compared := w.newCommand(s, "find "+command[0], passesOn)
+		compared.lost = w.noLongerFails(s, command[0], why)
+		w.commands = append(w.commands, compared)
 	}
 }
 

@@ -13,10 +13,11 @@ import (
 type role int
 
 const (
-	roleNone  role = iota
-	roleFetch      // it downloads what later commands need
-	roleBuild      // it builds, installs or publishes
-	roleCheck      // tests and linters, whose status is all that they are run for
+	roleNone   role = iota
+	roleFetch       // it downloads what later commands need
+	roleBuild       // it builds, installs or publishes
+	roleVerify      // its name says that it checks something, but it may be a question
+	roleCheck       // tests and linters, whose status is all that they are run for
 )
 
 func roleOf(args []string) role {
@@ -66,8 +67,8 @@ func roleOfName(name string) role {
 		return roleBuild
 	case has(checkWords):
 		return roleCheck
-	case has("check verify validate"): // it may be a question, which is why it is not a check
-		return roleBuild
+	case has("check verify validate"):
+		return roleVerify
 	}
 	return roleNone
 }
@@ -147,6 +148,8 @@ func (w *walker) ownRole(s *syntax.Stmt) role {
 	// "$GO" and "${MAKE}" are mostly what they are called.
 	if name := strings.ToLower(soleVariable(call.Args[0])); among(name, taskRunners) || among(name, checkers) || hasSubcommands(name) || isInterpreter(name) {
 		args[0] = name
+	} else if among(name, "gotest go_test golangci_lint") {
+		return roleCheck
 	}
 	return roleOf(args)
 }

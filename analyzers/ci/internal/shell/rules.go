@@ -36,25 +36,3 @@ func Rules() []diffgate.Rule {
 	}
 	return rules
 }
-
-// RuleUnchecked is the rule of a [Command]'s finding.
-const RuleUnchecked = "no-longer-checked"
-
-var noLongerChecked = diffgate.Rule{
-	ID:      RuleUnchecked,
-	Summary: "A change stops checking the status of a command",
-	Help: `Before the change, a failure of this command failed the script; now the script goes on. That happens ` +
-		`when "set -e", pipefail or an "|| exit" is removed, or when a test gains "|| true". The other rules speak ` +
-		`only of commands that they know to matter. This one takes the script's own word for it, so it reports ` +
-		`only in the change that does it, once for each script or step.
-
-Check the status again. If the command may fail, say so with "|| true" and, for a test, with a comment.`,
-	Bad: `#!/bin/bash
-migrate-database
-echo "migrated"
-`,
-	Good: `#!/bin/bash
-migrate-database || exit 1
-echo "migrated"
-`,
-}
