@@ -145,5 +145,13 @@ func (v *inventory) makeSettings() map[string]recipe.Make {
 			}
 		}
 	}
+	// Which Makefile includes a fragment is often up to a wildcard or a variable.
+	for name, file := range v.files {
+		for dir := name; file.kind == kindMakefile && path.Ext(name) == ".mk" && dir != "."; {
+			dir = path.Dir(dir)
+			above := path.Join(dir, "Makefile")
+			settings[name] = settings[name].With(settings[above]).With(v.digest(above).Make)
+		}
+	}
 	return settings
 }

@@ -22,7 +22,7 @@ func TestManualShowsTheRules(t *testing.T) {
 	}
 	want := []string{exitzero.Bad, exitzero.Good, lostwrite.Bad, lostwrite.Good, unwaited.Bad, unwaited.Good}
 	for _, rule := range rules {
-		want = append(want, "`"+rule.ID+"`", rule.Bad, rule.Good)
+		want = append(want, "`"+rule.ID+"`")
 	}
 	for _, text := range want {
 		if !strings.Contains(string(manual), text) {

@@ -78,11 +78,13 @@ func (d *Document) checkSummary(id, job *yaml.Node) []text.Finding {
 	case !canFail || !strings.Contains(inSteps, "needs"):
 		return report(id, `job %q passes whatever becomes of the jobs that it needs; add a step that fails on needs.*.result`, id.Value)
 	case !readsAllNeeds().MatchString(inSteps):
+		var findings []text.Finding
 		for _, need := range needs {
 			if !strings.Contains(inSteps+condition, "needs."+strings.ToLower(need.Value)+".") && !d.isNeededWithin(need.Value, needs) {
-				return report(need, `job %q passes though %q fails, since it does not read that job's result`, id.Value, need.Value)
+				findings = append(findings, report(need, `job %q passes though %q fails, since it does not read that job's result`, id.Value, need.Value)...)
 			}
 		}
+		return findings
 	}
 	return nil
 }

@@ -157,7 +157,7 @@ func runScript(line text.Text, bodies []text.Text, shellLine []string) (shell.Sc
 		shellLine = shellLine[1:]
 	}
 	invocation, ok := shell.Invoke(shellLine)
-	return shell.Script{Text: b.Text(), Shell: invocation.Shell, Options: invocation.Options, InCI: true, Doubtful: true}, ok
+	return shell.Script{Text: b.Text(), Shell: invocation.Shell, Options: invocation.Options, InCI: true, Recipe: true, Doubtful: true}, ok
 }
 
 // asCommandLine turns a JSON array of strings into words in double quotes.

@@ -16,11 +16,12 @@ func (m *Makefile) Scripts(settings Make) (scripts []shell.Script) {
 		return nil
 	}
 	for _, r := range m.rules {
+		first := len(scripts)
 		var b text.Builder
 		finish := func() {
 			script := shell.Script{
 				Text: b.Text(), Name: r.targets, Shell: "sh", Options: shell.Options{Errexit: settings.Errexit, Pipefail: settings.Pipefail},
-				InCI: true, Doubtful: true, // any variable may hold shell syntax
+				InCI: true, Recipe: true, Doubtful: true, // any variable may hold shell syntax
 			}
 			if settings.Bash {
 				script.Shell = "bash"
@@ -45,6 +46,13 @@ func (m *Makefile) Scripts(settings Make) (scripts []shell.Script) {
 			}
 		}
 		finish()
+		// A few lines are enough to see whether a log is judged.
+		const mostAfter = 3
+		for i := first; i < len(scripts); i++ {
+			for _, later := range scripts[i+1 : min(i+1+mostAfter, len(scripts))] {
+				scripts[i].After += later.Text.Value
+			}
+		}
 	}
 	return scripts
 }

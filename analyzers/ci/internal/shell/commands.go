@@ -17,7 +17,7 @@ const (
 	// harmless commands cannot usefully fail, or answer a question by failing.
 	harmless = "echo printf true false : yes test [ read mapfile readarray sleep wait exit return break continue " +
 		"shift set unset shopt trap alias umask ulimit cd pushd popd pwd dirs jobs kill pkill killall " +
-		"source . eval module nc ping taskset hash type which whereis command compgen getopts export env printenv " +
+		"source . eval exec module nc ping taskset hash type which whereis command compgen getopts export env printenv " +
 		"date seq expr bc basename dirname realpath readlink mktemp uuidgen tput clear " +
 		"uname arch hostname dnsdomainname whoami id groups logname nproc getconf getent locale tty uptime sysctl " +
 		"lsb_release sw_vers ps pgrep pidof top free df du mount lsof netstat ss ip ifconfig dmesg journalctl " +
@@ -74,7 +74,8 @@ const (
 
 	// choreWords name what surrounds the work, and may well fail.
 	choreWords = "clean cleanup distclean realclean mrproper clobber uninstall teardown down stop kill remove rm delete prune " +
-		"log logs collect dump report summary notify help usage server serve daemon mock watch start setup prepare env lib common utils"
+		"log logs collect dump report summary notify help usage server serve daemon mock watch start setup prepare env lib common utils " +
+		"tool helper helpers data echo"
 
 	// idleFlags make a tool do nothing, or succeed whatever it finds.
 	idleFlags = "--dry-run --collect-only --list --show-only --exit-zero --issues-exit-code=0 --fix --write --watch --update-snapshots"

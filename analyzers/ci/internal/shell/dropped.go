@@ -125,6 +125,8 @@ func (w *walker) isWorthReporting(c candidate, culprit culprit, r result) bool {
 		return false
 	case w.isLostInInnerShell(c, culprit) && !r.tested:
 		return true
+	case r.loss == lossArgument && c.role < roleVerify, w.isSaidToBeMeant(c):
+		return false
 	case r.noticed || c.unsure || w.script.Failed || function != nil && isChore(function.Name.Value):
 		return false
 	case c.role == roleCheck:

@@ -1,6 +1,7 @@
 package shell
 
 import (
+	"path"
 	"slices"
 	"strings"
 
@@ -45,11 +46,18 @@ func (p *pursuit) judgesEffect(s *syntax.Stmt, name string, args []string) bool 
 	if among(name, "grep egrep diff cmp jq") {
 		return p.guardsFailure(s)
 	}
+	if p.loss != lossChain && among(name, taskRunners) && configures(commandLine(p.start.stmt)) {
+		return true // it finds no build files
+	}
 	if p.start.role != roleCheck || p.weigh(s).weight < weightOther || p.ownRole(s) == roleCheck {
 		return false
 	}
 	line := strings.ToLower(name + " " + strings.Join(args, " "))
 	return strings.Contains(line, "result") || strings.Contains(line, "junit") || strings.Contains(line, "report")
+}
+
+func configures(args []string) bool {
+	return len(args) > 0 && among(path.Base(args[0]), "cmake configure autoreconf autogen.sh") && !slices.Contains(args, "--build")
 }
 
 func (p *pursuit) testsFile(test *syntax.TestClause) bool {
@@ -58,19 +66,19 @@ func (p *pursuit) testsFile(test *syntax.TestClause) bool {
 }
 
 // guardsFailure reports whether the script can fail by what a test finds.
-func (p *pursuit) guardsFailure(test *syntax.Stmt) bool {
+func (w *walker) guardsFailure(test *syntax.Stmt) bool {
 	s := test
 	for {
-		switch parent := p.parents[s].(type) {
+		switch parent := w.parents[s].(type) {
 		case *syntax.BinaryCmd, *syntax.CmdSubst:
-			s = enclosing[*syntax.Stmt](p.program, parent)
+			s = enclosing[*syntax.Stmt](w.program, parent)
 			continue
 		case *syntax.IfClause:
 			if slices.Contains(parent.Cond, s) {
-				return p.mayFail(enclosing[*syntax.Stmt](p.program, parent))
+				return w.mayFail(enclosing[*syntax.Stmt](w.program, parent))
 			}
 		}
-		list, i := p.siblings(s)
-		return p.mayFail(s) || len(assignedBy(s)) > 0 || isAssertion(s) && (p.errexit[s] || i >= len(list)-1 || p.takesStatus(list[i+1]))
+		list, i := w.siblings(s)
+		return w.mayFail(s) || len(assignedBy(s)) > 0 || isAssertion(s) && (w.errexit[s] || i >= len(list)-1 || w.takesStatus(list[i+1]))
 	}
 }

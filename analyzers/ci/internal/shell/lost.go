@@ -1,9 +1,6 @@
 package shell
 
 import (
-	"path"
-	"slices"
-
 	"mvdan.cc/sh/v3/syntax"
 
 	"github.com/diffgate/diffgate/diffgate"
@@ -35,43 +32,12 @@ pytest | tee test.log
 `,
 }
 
-// matters returns the least weight of a command whose lost failure is worth
-// reporting. Output that only goes to the log, and a script that lets failures
-// pass anyway, get the most leeway.
-func matters(f fate, used bool) weight {
-	if used && f.status != statusDropped {
-		return weightQuery
-	}
-	return weightWork
-}
-
-func (w *walker) checkPipe(all []*syntax.Stmt, f fate) {
-	if w.options.Pipefail || f.pipeStatus || f.status == statusWaived {
-		return
-	}
-	last := all[len(all)-1]
-	lost := w.heaviest(all[:len(all)-1])
-	if lost.weight < matters(f, f.captured || !onlyShows(all[1:])) || judgesInput(last) || w.isChecked(f.variable) ||
-		lost.weight < weightWork && !acceptsAnything(last) {
-		return
-	}
-	// "{ make; echo $? >status; } | tee log" is how a POSIX shell keeps a status.
-	if slices.ContainsFunc(all[:len(all)-1], func(s *syntax.Stmt) bool { return w.firstRead("?", s) != nil }) {
-		return
-	}
-	reader := "a loop or group"
-	if args := commandLine(last); len(args) > 0 {
-		reader = `"` + path.Base(args[0]) + `"`
-	}
-	w.report(ruleLost, lost.stmt, `a failure of %q is lost in the pipe to %s; set -o pipefail`, lost.name, reader).Fix = w.setPipefail()
-}
-
 func (w *walker) checkDeclaration(decl *syntax.DeclClause, f fate) {
 	if f.status == statusWaived {
 		return
 	}
 	least := weightRead
-	if f.status == statusDropped {
+	if f.status == statusDropped || w.script.Recipe {
 		least = weightWork
 	}
 	for _, assign := range decl.Args {

@@ -64,7 +64,8 @@ func (w *walker) checkNegatedStatus(test *syntax.Stmt, then []*syntax.Stmt) {
 func (w *walker) isRelied(status syntax.Node) bool {
 	assign := enclosing[*syntax.Assign](w.program, status)
 	if assign == nil || assign.Name == nil {
-		return w.kindOfRead(status) == readTested
+		name, _ := simple(enclosing[*syntax.Stmt](w.program, status))
+		return !isPrint(name) && w.kindOfRead(status) == readTested
 	}
 	return slices.ContainsFunc(w.readsAfter(assign.Name.Value, assign), func(r read) bool { return r.kind != readLogged })
 }

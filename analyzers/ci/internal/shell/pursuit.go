@@ -312,7 +312,7 @@ func (p *pursuit) leaveRound(loop syntax.Node, body []*syntax.Stmt, next flow) f
 	if next == breaks {
 		return flowsOn
 	}
-	if while != nil && (isEndless(while) || slices.ContainsFunc(while.Cond, func(s *syntax.Stmt) bool { return p.readsMark(s) })) {
+	if while != nil && (isEndless(while) || slices.ContainsFunc(while.Cond, func(s *syntax.Stmt) bool { return p.readsMark(s) || p.readsStatus(s) })) {
 		p.decide(kept)
 	}
 	p.drop(lossLoop, loop)

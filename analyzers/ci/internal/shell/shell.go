@@ -64,6 +64,13 @@ type Script struct {
 	// InCI says that the script runs with nobody watching its output.
 	InCI bool
 
+	// Recipe says that it is one line of a Makefile or a Dockerfile, where a
+	// pipe mostly feeds the program that matters.
+	Recipe bool
+
+	// After is the rest of the recipe, which other shells run next.
+	After string
+
 	// Sourced says that the script is, or may be, a part of another, whose
 	// options it then has.
 	Sourced bool

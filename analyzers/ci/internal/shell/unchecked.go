@@ -73,7 +73,7 @@ func (w *walker) describe(c candidate, culprit culprit, r result) Command {
 	command.weight = int(c.role)*10 + int(culprit.weight)
 	// Only of a check is it news that the script now waives it in so many words.
 	isWaived := r.verdict == waived || r.tested && !r.retried || r.inFavour
-	if command.checked || c.waived || isWaived && (c.role < roleVerify || w.hasComment(c.stmt)) {
+	if command.checked || c.waived || isWaived && (c.role < roleVerify || w.commentAt(c.stmt) != "") {
 		return command
 	}
 	why := w.explain(c, r)
@@ -81,30 +81,11 @@ func (w *walker) describe(c candidate, culprit culprit, r result) Command {
 		why = "if that is meant, say why in a comment beside it"
 	}
 	command.relaxed = c.options.relaxed
-	if command.relaxed && w.isRelaxingExplained(c.stmt) {
+	if command.relaxed && w.commentAt(w.lastSetBefore(c.stmt)) != "" || w.isSaidToBeMeant(c) {
 		return command
 	}
 	command.lost = w.noLongerFails(c.stmt, culprit.name, why)
 	return command
-}
-
-// isRelaxingExplained reports whether the last "set" before s has a comment.
-func (w *walker) isRelaxingExplained(s *syntax.Stmt) (explained bool) {
-	for _, set := range w.calls["set"] {
-		if offset(set) < offset(s) {
-			explained = w.hasComment(set)
-		}
-	}
-	return explained
-}
-
-// hasComment reports whether there is one on the line of s or on the line above.
-func (w *walker) hasComment(s *syntax.Stmt) bool {
-	before, after := w.text.Value[:offset(s)], w.text.Value[min(int(s.End().Offset()), len(w.text.Value)):]
-	before = before[:max(strings.LastIndexByte(before, '\n'), 0)]
-	above := strings.TrimSpace(before[strings.LastIndexByte(before, '\n')+1:])
-	rest, _, _ := strings.Cut(after, "\n")
-	return strings.HasPrefix(above, "#") && !strings.HasPrefix(above, "#!") || strings.Contains(rest, " #")
 }
 
 // A Comparison finds the commands that a file checked before a change, and does

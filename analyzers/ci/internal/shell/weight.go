@@ -151,6 +151,8 @@ func weighCommand(args []string, fed bool) weight {
 	switch {
 	case slices.ContainsFunc(rest, isHelpFlag) || len(rest) > 0 && rest[0] == "version" && name != "cat":
 		return weightNone
+	case name == "make" && hasFlag(rest[:min(1, len(rest))], "q", "--question") && !strings.HasPrefix(rest[0], "-C"):
+		return weightNone
 	case name == "jq" && hasFlag(rest, "n", "--null-input"):
 		return weightNone
 	case isScript(args[0]):
@@ -229,7 +231,7 @@ func judgesInput(s *syntax.Stmt) bool {
 	}
 	name, rest := path.Base(args[0]), args[1:]
 	switch {
-	case slices.ContainsFunc(rest, asksToFail):
+	case slices.ContainsFunc(rest, asksToFail), isScript(name) && slices.ContainsFunc(words(strings.TrimSuffix(name, path.Ext(name))), isJudgeWord):
 		return true
 	case among(name, "grep egrep fgrep rg"):
 		stdout, _ := destinations(s)
@@ -246,6 +248,10 @@ func judgesInput(s *syntax.Stmt) bool {
 		return strings.Contains(strings.Join(rest, " "), "json")
 	}
 	return name == unknown || among(name, strictReaders)
+}
+
+func isJudgeWord(word string) bool {
+	return among(word, "check verify validate assert compare count expect")
 }
 
 // asksToFail knows the flags that make a reporter of tests fail with them.

@@ -49,7 +49,7 @@ var unknownNames = sync.OnceValue(func() map[string][]*regexp.Regexp {
 // before, and those about what is odd but valid.
 var mayBeValid = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`^(?:maximum number of inputs for |invalid runner name "node(?:2[5-9]|[3-9]\d)"|incorrect (?:icon name|color) |` +
-		`specifying action "\$/|reusable workflow call "\$/|anchor ".*" is defined but not used|constant expression "(?:true|false)" in condition)`)
+		`(?:name|description) is required in |specifying action "\$/|reusable workflow call "\$/|anchor ".*" is defined but not used|constant expression "(?:true|false)" in condition)`)
 })
 
 const ruleLabel = "runner-label"
