@@ -124,7 +124,7 @@ func (r *ruleSource) root(module *layout.Module) (*rules.Config, error) {
 	if file != nil {
 		place.Go = cmp.Or(r.toolchainOf(module), place.Go)
 	}
-	config, err := r.ruleState.modules.Do(moduleKey{r.pass.Head, place.Dir, place.Path, place.Go}, func() (*rules.Config, error) {
+	config, err := r.modules.Do(moduleKey{r.pass.Head, place.Dir, place.Path, place.Go}, func() (*rules.Config, error) {
 		if file == nil {
 			return r.set.For(place)
 		}

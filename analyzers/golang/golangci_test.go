@@ -1,3 +1,4 @@
+//nolint:misspell // the typos are what the tests look for
 package golang
 
 import (

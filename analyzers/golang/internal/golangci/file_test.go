@@ -128,9 +128,9 @@ func TestGenerated(t *testing.T) {
 }
 
 func TestOldSettings(t *testing.T) {
-	f := parse(t, ".golangci.yml", "linters-settings: {misspell: {ignore-words: [teh]}, goconst: {ignore-strings: 'a{1,2}'}, usetesting: {os-setenv: true}}")
-	got := []any{f.Settings["misspell"]["ignore-rules"], f.Settings["goconst"]["ignore-string-values"], f.Settings["usetesting"]["os-setenv"], f.Settings["funlen"]["ignore-comments"]}
-	if diff := cmp.Diff([]any{[]any{"teh"}, []any{"a{1,2}"}, true, false}, got); diff != "" {
+	f := parse(t, ".golangci.yml", "linters-settings: {misspell: {ignore-words: [colour]}, goconst: {ignore-strings: 'a{1,2}'}, usetesting: {context-todo: false}}")
+	got := []any{f.Settings["misspell"]["ignore-rules"], f.Settings["goconst"]["ignore-string-values"], f.Settings["usetesting"]["context-background"], f.Settings["usetesting"]["context-todo"]}
+	if diff := cmp.Diff([]any{[]any{"colour"}, []any{"a{1,2}"}, true, false}, got); diff != "" {
 		t.Error(diff)
 	}
 }

@@ -65,8 +65,8 @@ var v1Presets = map[string]string{
 // IsFormatter reports whether version 2 counts a name among the formatters.
 func IsFormatter(name string) bool { return slices.Contains(formatters, name) }
 
-// Known lists the linters and formatters of version 2.
-func Known() []string { return slices.Concat(fast, slow, formatters) }
+// Known lists the linters and formatters of version 2, and tenv, which it dropped.
+func Known() []string { return slices.Concat(fast, slow, formatters, []string{"tenv"}) }
 
 func allOfV1() []string {
 	all := slices.DeleteFunc(Known(), func(name string) bool { return slices.Contains(sinceV2, name) })

@@ -119,8 +119,7 @@ var v1Keys = map[string]map[string]string{
 
 // v1Defaults are the defaults that version 2 changed.
 var v1Defaults = map[string]Settings{
-	"funlen":     {"ignore-comments": false},
-	"usetesting": {"context-background": true, "context-todo": true, "os-setenv": false},
+	"usetesting": {"context-background": true, "context-todo": true},
 }
 
 func (f *File) upgradeSettings() {

@@ -96,6 +96,7 @@ var All = []*Linter{
 	sqlclosecheckLinter,
 	tagalignLinter,
 	tagliatelleLinter,
+	tenvLinter,
 	testableexamplesLinter,
 	testifylintLinter,
 	testpackageLinter,
