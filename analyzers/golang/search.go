@@ -2,7 +2,8 @@ package golang
 
 // A module's usual configuration leaves some files out. When the change touches
 // one, the search finds the nearest configuration that builds it, and both
-// sides get further units there: the file's package, and all that import it.
+// sides get further units there: the file's package, and its importers if
+// they can tell.
 //
 // These are guesses, and code that was never meant for that system fails in
 // them. So a package and its tests are separate units, lest a test that
@@ -12,10 +13,10 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"maps"
 	"path"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/diffgate/diffgate/analyzers/golang/internal/layout"
 	"github.com/diffgate/diffgate/diffgate"
@@ -49,9 +50,27 @@ const (
 )
 
 // search returns the further units that a change calls for, by ID.
-func (head *side) search(pass *diffgate.Pass) []guess {
-	guesses := map[string]guess{}
-	touched := map[layout.Choice]map[string]bool{} // the folders whose importers can tell
+func (head *side) search(ctx context.Context, pass *diffgate.Pass) []guess {
+	guesses := head.guessesForFiles(pass)
+	base := sync.OnceValues(func() (*side, error) { return head.newSide(onSide(pass, diffgate.SideBase)) })
+	reached, _ := inParallel(guesses, func(g guess) ([]guess, error) {
+		if g.program != "" || g.withTests { // nothing imports these
+			return nil, nil
+		}
+		return head.reachedBy(ctx, pass, g, base), nil
+	})
+	return sortedByID(append(guesses, slices.Concat(reached...)...))
+}
+
+func sortedByID(guesses []guess) []guess {
+	slices.SortFunc(guesses, func(a, b guess) int { return strings.Compare(a.id(), b.id()) })
+	return slices.CompactFunc(guesses, func(a, b guess) bool { return a.id() == b.id() })
+}
+
+// guessesForFiles returns the units that hold the changed files themselves.
+func (head *side) guessesForFiles(pass *diffgate.Pass) (guesses []guess) {
+	head.mu.Lock()
+	defer head.mu.Unlock()
 	for _, name := range pass.Changed {
 		if !strings.HasSuffix(name, ".go") && !isAssembly(name) || !pass.Head.HoldsUnits(name) {
 			continue
@@ -59,25 +78,12 @@ func (head *side) search(pass *diffgate.Pass) []guess {
 		// The base's version counts too: a deleted file may have held the last
 		// call, and one whose constraint changes brings its old findings along.
 		for _, tree := range []*diffgate.Tree{pass.Head, pass.Base} {
-			g, _ := head.guessFor(tree, name)
-			if g == nil {
-				continue
-			}
-			guesses[g.id()] = *g
-			if g.program == "" && !g.withTests {
-				if touched[g.choice] == nil {
-					touched[g.choice] = map[string]bool{}
-				}
-				touched[g.choice][g.dir] = true
+			if g, _ := head.guessFor(tree, name); g != nil {
+				guesses = append(guesses, *g)
 			}
 		}
 	}
-	for choice, dirs := range touched {
-		for _, g := range head.guessesReaching(choice, dirs) {
-			guesses[g.id()] = g
-		}
-	}
-	return slices.SortedFunc(maps.Values(guesses), func(a, b guess) int { return strings.Compare(a.id(), b.id()) })
+	return sortedByID(guesses)
 }
 
 // guessFor returns the unit that would read a file, or what keeps any from it.
@@ -138,30 +144,6 @@ func isProgram(usual *layout.Index, dir string, file layout.Constraint) bool {
 	pkg := usual.Package(dir)
 	return file.Package() != "" && usual.IsIgnored(file) ||
 		file.Package() == "main" && pkg != nil && cmp.Or(pkg.Name, "main") != "main"
-}
-
-// guessesReaching returns the units that a change to some folders can affect
-// under a choice. Tests are left to the usual configuration if it builds them.
-func (head *side) guessesReaching(choice layout.Choice, dirs map[string]bool) (guesses []guess) {
-	index, known := head.index.In(choice), map[*layout.Package]bool{}
-	for _, dir := range index.Dirs() {
-		pkg := index.Package(dir)
-		if pkg == nil || !pkg.Reaches(dirs, known) {
-			continue
-		}
-		guesses = append(guesses, guess{choice: choice, dir: dir})
-		settings, err := head.settingsOf(pkg.Module)
-		if err != nil {
-			continue
-		}
-		usual := head.index.In(settings.choice).Package(dir)
-		if slices.ContainsFunc(slices.Concat(pkg.Tests, pkg.XTests), func(test layout.File) bool {
-			return usual == nil || slices.Contains(usual.Excluded, test)
-		}) {
-			guesses = append(guesses, guess{choice: choice, dir: dir, withTests: true})
-		}
-	}
-	return guesses
 }
 
 func (a *analyzer) whyUnread(ctx context.Context, pass *diffgate.Pass, name string) (reason, remedy string) {

@@ -58,6 +58,12 @@ func TestChangeReachesImportersOnAnotherSystem(t *testing.T) {
 	if cause := g.wantNew("cart/cart.go:5 errcheck").Findings[0].Cause; cause.Path != "store/store_plan9.go" || !cause.Proven {
 		t.Errorf("cause: %+v", cause)
 	}
+
+	// What leaves the API and the facts alone ends with its own package.
+	g.Write(files{"store/store_plan9.go": "package store\n\nfunc Flush() { println() }\n"})
+	if units := g.wantNew().Units; units.Total != 4 {
+		t.Errorf("units: %+v", units)
+	}
 }
 
 func TestConstraintLiftedFromOldCode(t *testing.T) {

@@ -52,9 +52,7 @@ func (a *analyzer) units(ctx context.Context, pass *diffgate.Pass) ([]*diffgate.
 	}
 	// A derived tree gets the guesses of the change itself, or its units would not match.
 	guesses, _ := s.guesses.Do(pass.Base, func() ([]guess, error) {
-		head.mu.Lock()
-		defer head.mu.Unlock()
-		return head.search(pass), nil
+		return head.search(ctx, pass), nil
 	})
 	side := head
 	if pass.Tree != pass.Head {
@@ -79,9 +77,7 @@ func (s *session) newSide(pass *diffgate.Pass) (*side, error) {
 
 func (s *session) headSide(pass *diffgate.Pass) (*side, error) {
 	return s.heads.Do(pass.Base, func() (*side, error) {
-		atHead := *pass
-		atHead.Side, atHead.Tree = diffgate.SideHead, pass.Head
-		return s.newSide(&atHead)
+		return s.newSide(onSide(pass, diffgate.SideHead))
 	})
 }
 

@@ -54,14 +54,14 @@ func (p *Package) addImports(key *cache.Key, imports []string) {
 	}
 }
 
-// Reaches reports whether the package, without its tests, is in one of some
-// folders or imports one at any depth. Calls with equal folders may share known.
-func (p *Package) Reaches(dirs map[string]bool, known map[*Package]bool) bool {
+// Reaches reports whether the package, without its tests, is that of a folder
+// or imports it at any depth. Calls for one folder may share known.
+func (p *Package) Reaches(dir string, known map[*Package]bool) bool {
 	if _, ok := known[p]; !ok {
 		known[p] = false // should the imports lead back here
-		known[p] = dirs[p.Dir] || slices.ContainsFunc(p.Imports, func(path string) bool {
+		known[p] = p.Dir == dir || slices.ContainsFunc(p.Imports, func(path string) bool {
 			imported := p.Build.Resolve(path)
-			return imported != nil && imported.Reaches(dirs, known)
+			return imported != nil && imported.Reaches(dir, known)
 		})
 	}
 	return known[p]
