@@ -1,2 +1,3 @@
 fail-on: note
-go: {tags: [bench]}
+go: {tags: [bench], golangci: true, enable: [exitzero, lostwrite, nilness]}
+exclude: ["**/testdata/**"]
