@@ -22,7 +22,10 @@ import (
 // then call the finding fixed.
 type causesBench struct {
 	*replay
-	config string
+	config, prepare string
+	step            int
+
+	base string // of the change at hand
 
 	distant, proven, confirmed, guessedRight int
 	slowdowns                                map[string][]float64 // by the kind of run
@@ -34,6 +37,8 @@ const mostOfACommit = 3
 func causesCommand(b *bench, flags *flag.FlagSet) func() error {
 	c := &causesBench{replay: newReplay(b, flags), slowdowns: map[string][]float64{}}
 	flags.StringVar(&c.config, "config", "", "the gate's configuration `file`")
+	flags.StringVar(&c.prepare, "prepare", "true", "a shell `command`, run in the clone at each commit, that writes a compile database")
+	flags.IntVar(&c.step, "step", 1, "take `n` commits as one change")
 	return c.run
 }
 
@@ -42,8 +47,10 @@ func (c *causesBench) run() error {
 	if err := errors.Join(err, c.open(string(config))); err != nil {
 		return err
 	}
-	for _, commit := range c.commits {
-		if err := errors.Join(c.checkOut(commit), c.git("clean", "-qfd"), c.judge(commit)); err != nil {
+	for commits := range slices.Chunk(c.commits, max(c.step, 1)) {
+		commit := commits[len(commits)-1]
+		c.base = commits[0] + "~1"
+		if err := errors.Join(c.reset(commit), c.judge(commit)); err != nil {
 			return err
 		}
 	}
@@ -55,8 +62,12 @@ func (c *causesBench) run() error {
 	return nil
 }
 
+func (c *causesBench) reset(commit string) error {
+	return errors.Join(c.git("clean", "-qfd"), c.checkOutAndRun(commit, c.prepare))
+}
+
 func (c *causesBench) judge(commit string) error {
-	withoutProof := []string{"--base", "HEAD~1", "--set", "proof-time=off"}
+	withoutProof := []string{"--base", c.base, "--set", "proof-time=off"}
 	plain, guessed, _ := c.cachedGate(withoutProof...) // real history has broken commits
 	isDistant := func(f diffgate.Finding) bool { return f.Cause != nil && f.Cause.Kind != diffgate.CauseLine }
 	if guessed == nil || guessed.Verdict != diffgate.VerdictFail {
@@ -64,7 +75,7 @@ func (c *causesBench) judge(commit string) error {
 	}
 	// Both later runs find the check in the cache, so they differ by the proof.
 	warm, _, err := c.cachedGate(withoutProof...)
-	proving, result, proofErr := c.cachedGate("--base", "HEAD~1")
+	proving, result, proofErr := c.cachedGate("--base", c.base)
 	if err := errors.Join(err, proofErr); err != nil {
 		return err
 	}
@@ -108,12 +119,12 @@ func (c *causesBench) confirm(commit string, f *diffgate.Finding) (outcome strin
 		c.confirmed++
 		outcome = "confirmed"
 	}
-	return outcome, errors.Join(c.checkOut(commit), c.git("clean", "-qfd"))
+	return outcome, c.reset(commit)
 }
 
 // revert undoes, in the clone, those hunks of git's own diff that lie at some places.
 func (c *causesBench) revert(places []diffgate.Place) error {
-	_, patch, err := c.measure(command{dir: c.repo, args: []string{"git", "diff", "--histogram", "--unified=0", "--no-prefix", "HEAD~1", "HEAD"}})
+	_, patch, err := c.measure(command{dir: c.repo, args: []string{"git", "diff", "--histogram", "--unified=0", "--no-prefix", c.base, "HEAD"}})
 	files, parseErr := diff.ParseMultiFileDiff([]byte(patch))
 	for _, file := range files {
 		name := strings.TrimSpace(file.NewName)
@@ -123,7 +134,7 @@ func (c *causesBench) revert(places []diffgate.Place) error {
 		switch {
 		case !slices.ContainsFunc(places, func(p diffgate.Place) bool { return p.Path == name }):
 		case file.NewName == os.DevNull:
-			err = errors.Join(err, c.git("checkout", "HEAD~1", "--", name))
+			err = errors.Join(err, c.git("checkout", c.base, "--", name))
 		case file.OrigName == os.DevNull:
 			err = errors.Join(err, os.Remove(filepath.Join(c.repo, name)))
 		default:
