@@ -40,11 +40,22 @@ func sameWording(b, h *site) bool {
 	if b.Message == h.Message || b.Possible != h.Possible { // a suspicion has other words
 		return true
 	}
-	wording := func(message string) []string {
-		message = withoutNumbers(pathLike().ReplaceAllString(quoted().ReplaceAllString(message, " "), " "))
-		return slices.DeleteFunc(words(message), func(word string) bool { return b.scope.hasName(word) || h.scope.hasName(word) })
-	}
-	return slices.Equal(wording(b.Message), wording(h.Message))
+	return slices.Equal(wording(b.Message, b, h), wording(h.Message, b, h))
+}
+
+// isReworded reports whether two messages make one complaint with other
+// details. A rule may have several complaints, as a leak and a use after free.
+func isReworded(b, h *site) bool {
+	ourStart, _, _ := strings.Cut(b.Message, ": ")
+	theirStart, _, _ := strings.Cut(h.Message, ": ")
+	return sameWording(b, h) || areAlike(wording(b.Message, b, h), wording(h.Message, b, h)) ||
+		slices.Equal(wording(ourStart, b, h), wording(theirStart, b, h))
+}
+
+// wording returns the words of a message that are neither quoted nor names.
+func wording(message string, b, h *site) []string {
+	message = withoutNumbers(pathLike().ReplaceAllString(quoted().ReplaceAllString(message, " "), " "))
+	return slices.DeleteFunc(words(message), func(word string) bool { return b.scope.hasName(word) || h.scope.hasName(word) })
 }
 
 // holdsQuotedSubject reports whether the message quotes a name of the site's statement.

@@ -61,7 +61,8 @@ func placeScore(b, h *site) float64 {
 	sameLine := b.lineThere == h.Line
 	sameSpot := sameLine && b.Column == h.Column || b.statement >= 0 && b.code() == h.code() && b.token == h.token
 	sameMessage := b.Message == h.Message && (sameLine || b.code() == h.code() || b.Column == 0 || h.Column == 0)
-	if !sameMessage && !sameSpot && (b.Column != 0 || h.Column != 0) || namesAnotherThing(b, h) {
+	mayChange := sameSpot || b.Column == 0 && h.Column == 0
+	if !sameMessage && (!mayChange || !isReworded(b, h)) || namesAnotherThing(b, h) {
 		return 0
 	}
 	return 1 + rank(sameMessage, sameMessage || withoutNumbers(b.Message) == withoutNumbers(h.Message), sameSpot, sameLine)

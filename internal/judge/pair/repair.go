@@ -39,7 +39,7 @@ func (s *site) prefersARivalTo(other *site) bool {
 		there = namesakes[0]
 	}
 	ours := s.expression()
-	if len(s.file.statements) == 0 || ours.scope.isHeader(ours.statement) {
+	if len(s.file.statements) == 0 || ours.isHeader(ours.statement) {
 		return false
 	}
 	own := fitOf(ours, other.expression())
