@@ -34,7 +34,7 @@ type file struct {
 	*program.Source
 	before *file // the base's version, if it differs
 	change *Change
-	isTest bool // it may leak on its way to a failure, and trust what it has set up
+	isTest bool
 	habits func() habits
 
 	findings []diffgate.Finding
@@ -43,7 +43,7 @@ type file struct {
 	lives    flow.Walk[life]
 }
 
-var testPath = regexp.MustCompile(`(^|/)(t|\w*tests?|unit-?tests?|testsuite|regress)/|(^|/)tests?[_-][^/]*$|[_-]tests?\.c$`)
+var testPath = regexp.MustCompile(`(^|/)(t|\w*tests?|unit-?tests?|testsuite|regress|fuzz)/|(^|/)tests?[_-][^/]*$|[_-]tests?\.c$`)
 
 func newFile(source *program.Source) *file {
 	f := &file{Source: source, isTest: testPath.MatchString(source.Path)}
@@ -78,7 +78,7 @@ func (f *file) check(defined *program.Function) {
 		if len(formers) > 0 {
 			fn.before = f.before.newFunction(earlier, formers[min(i, len(formers)-1)])
 			fn.was = flow.Align(fn.before.Graph, graph)
-			fn.isComparable = !f.isTest && len(formers) == len(graphs) && !fn.isExplained()
+			fn.isComparable = !fn.isTest() && len(formers) == len(graphs) && !fn.isExplained()
 		}
 		fn.checkReleases()
 		fn.checkNulls()
@@ -122,6 +122,18 @@ func (f *file) newFunction(defined *program.Function, graph *flow.Graph) *functi
 	fn := &function{Graph: graph, defined: defined, file: f, callees: make([]*program.Callee, len(graph.Nodes))}
 	fn.failure = fn.failureSigns()
 	return fn
+}
+
+// isTest reports whether the function may leak on its way to a failure, and trust what it has set up.
+func (f *function) isTest() bool {
+	name := f.defined.Name
+	return f.file.isTest || strings.HasPrefix(name, "test_") || strings.HasSuffix(name, "Test") || strings.HasSuffix(name, "_test")
+}
+
+// isMain reports whether the program ends with the function, which releases everything.
+func (f *function) isMain() bool {
+	name := f.defined.Name
+	return name == "main" || strings.HasSuffix(name, "_main") && len(f.Params) == 2 && f.Params[0].Name == "argc"
 }
 
 func (f *function) callee(n *flow.Node) *program.Callee {
@@ -224,4 +236,10 @@ func maskOf(places ...*flow.Place) (mask uint64) {
 func hasAny(name string, words ...string) bool {
 	name = strings.ToLower(name)
 	return slices.ContainsFunc(words, func(word string) bool { return strings.Contains(name, word) })
+}
+
+// isStable reports whether a place changes only where the function names it:
+// its index is plain, and its address is stored nowhere.
+func (f *function) isStable(p *flow.Place) bool {
+	return !p.IsComputed() && !slices.ContainsFunc(f.Nodes, func(n *flow.Node) bool { return n.Op == flow.Assign && n.Value.Address && n.Value.Place == p })
 }

@@ -17,9 +17,9 @@ const byResult = -1
 
 // A habit is what a file's functions do with the values of one producer.
 type habit struct {
-	released, dropped int // neither counts a value that is handed on
-	tested, trusted   int // neither counts a value that is not used
-	release, test     *flow.Node
+	released, dropped   int        // neither counts a value that is handed on
+	tested, trusted     int        // neither counts a value that is not used
+	release, test, call *flow.Node // examples; call is the one that is tested
 }
 
 type habits map[producer]*habit
@@ -48,7 +48,7 @@ func (f *file) learnHabits() habits {
 				if all[from] == nil {
 					all[from] = &habit{}
 				}
-				all[from].observe(p, nodes[n.ID+1:], from.arg != byResult && n.Place != nil)
+				all[from].observe(p, nodes[n.ID:], from.arg != byResult && n.Place != nil)
 			})
 		}
 	}
@@ -56,16 +56,16 @@ func (f *file) learnHabits() habits {
 }
 
 // observe reads on in the order of the source, which is good enough for counting.
-func (h *habit) observe(p *flow.Place, rest []*flow.Node, hasStatus bool) {
+func (h *habit) observe(p *flow.Place, fromCall []*flow.Node, hasStatus bool) {
 	used, handedOn := hasStatus, !p.IsPrivate()
-	for _, n := range rest {
+	for _, n := range fromCall[1:] {
 		if !n.Mentions(p) {
 			continue
 		}
 		isArgument := slices.ContainsFunc(n.Args, func(arg flow.Value) bool { return arg.Place == p })
 		switch {
 		case n.Place == p && !used && isNullTest(n) && !n.Asserted:
-			h.tested, h.test, used = h.tested+1, n, true
+			h.tested, h.test, h.call, used = h.tested+1, n, fromCall[0], true
 		case !used && (isArgument || n.Place == p && (n.Op == flow.Deref || n.Op == flow.Branch)):
 			h.trusted, used = h.trusted+1, true
 		case n.Sets(p) || n.Op == flow.Return || n.Value.Place == p:

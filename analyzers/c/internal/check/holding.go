@@ -200,7 +200,7 @@ func (h *holder) mayKeep(lender *flow.Node) bool {
 // code out of sight, such as a destructor for the case that it fails.
 func (h *holder) mayDispose(call *flow.Node) bool {
 	for i, arg := range call.Args {
-		if h.isCarriedBy(arg, h.place) && h.callee(call).Definition() != nil {
+		if h.isCarriedBy(arg, h.place) {
 			effect := h.callee(call).Effect(call, i)
 			return effect.Has(program.Keeps) && effect.Has(program.Unseen) && len(h.resource.releases) == 0
 		}
@@ -259,7 +259,7 @@ func (h *holder) call(n *flow.Node, s holding) (holding, uint8) {
 		case h.isStruct && n.Place != nil && asksIfEmpty(n.Callee) && !h.lenient:
 			s.status = n.Place
 		case arg.Address && arg.Place == h.place && !h.isStruct && !h.lenient && effect.Has(program.Writes):
-			isOverwritten := strings.HasSuffix(n.Callee, "asprintf") || n == s.site && n.Place != nil && !callee.IsStandard() && callee.Verb.Action != program.Keep
+			isOverwritten := strings.HasSuffix(n.Callee, "asprintf") || n == s.site && n.Place != nil && !callee.IsStandard() && (callee.Verb.Action == program.Create || isLookup(n.Callee))
 			if isOverwritten && s.lender == nil && s.alias == nil {
 				return s, lost
 			}

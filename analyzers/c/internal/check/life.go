@@ -197,7 +197,7 @@ func (f *function) mortals(lenient bool) (places []*flow.Place) {
 			continue
 		}
 		for _, arg := range n.Args {
-			if p := arg.Place; isTracked(p) && !slices.Contains(places, p) && (mortal{f, p, lenient}).ends(n, p) != 0 {
+			if p := arg.Place; isTracked(p) && !slices.Contains(places, p) && f.isStable(p) && (mortal{f, p, lenient}).ends(n, p) != 0 {
 				places = append(places, p)
 			}
 		}

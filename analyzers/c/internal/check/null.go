@@ -42,7 +42,7 @@ func isNullTest(n *flow.Node) bool {
 }
 
 func (m pointer) Watches(s nullness) uint64 {
-	if s.phase == isNull && !m.place.IsPrivate() {
+	if s.phase == isNull {
 		return m.place.Mask | flow.AnyCall
 	}
 	return m.place.Mask
@@ -53,7 +53,7 @@ func (m pointer) Step(v *flow.Visit[nullness]) nullness {
 	if n.Op == flow.Deref && n.Place == m.place {
 		v.Mark = followed
 	}
-	isRefilled := s.phase == isNull && !m.place.IsPrivate() && n.Op == flow.Call && !m.callee(n).IsStandard()
+	isRefilled := s.phase == isNull && n.Op == flow.Call && (!m.place.IsPrivate() && !m.callee(n).IsStandard() || n.Place == nil && hasAny(n.Callee, "handler", "fatal", "exit", "abort", "throw"))
 	for i, arg := range n.Args {
 		if arg.Is(m.place) {
 			if effect := m.callee(n).Effect(n, i); effect.Has(program.Needs) {
@@ -77,7 +77,9 @@ func (m pointer) Step(v *flow.Visit[nullness]) nullness {
 		return nullness{phase: asserted} // the copy may be what is tested
 	case n.Sets(m.place) || n.Moves(m.place) || isRefilled:
 		return nullness{untested, n}
-	case v.Mark&followed != 0 && s.phase != tested:
+	case v.Mark&followed != 0 && s.phase != tested,
+		v.Mark == 0 && s.phase == untested && s.origin != nil && n.Next[0] != nil && n.Next[0].Op == flow.Branch && n.Next[0].Place == n.Place &&
+			slices.ContainsFunc(n.Args, func(arg flow.Value) bool { return arg.Is(m.place) }): // a callee tests it
 		return nullness{phase: asserted}
 	}
 	return s
@@ -88,7 +90,7 @@ func (m pointer) Turn(v *flow.Visit[nullness], side int) nullness {
 	switch {
 	case n.Place != m.place && (n.Value.Place != m.place || !n.Equality):
 		return s
-	case n.Place == m.place && n.Holds[side] == flow.Zero && s.phase == untested && !n.Expanded && (!n.IsValue || n.Next[side].Op != flow.Assign):
+	case n.Place == m.place && n.Holds[side] == flow.Zero && s.phase == untested && !n.Expanded && n.Stmt.Kind != syntax.Loop && (n.Stmt.Kind != syntax.Simple || n.IsValue) && (!n.IsValue || n.Next[side].Op != flow.Assign):
 		return nullness{isNull, n}
 	case n.Place == m.place && n.Holds[side] == flow.Zero:
 		if s.phase == isNull {
@@ -104,7 +106,7 @@ func (m pointer) Turn(v *flow.Visit[nullness], side int) nullness {
 func (f *function) checkNulls() {
 	var pointers []*flow.Place
 	consider := func(p *flow.Place) {
-		if isTracked(p) && !p.Variable.Integer && !p.Variable.Array && !slices.Contains(pointers, p) && f.mayFollow(p) {
+		if isTracked(p) && !p.Variable.Integer && !p.Variable.Array && !slices.Contains(pointers, p) && f.mayFollow(p) && f.isStable(p) {
 			pointers = append(pointers, p)
 		}
 	}
@@ -143,8 +145,14 @@ func (m pointer) explore() flow.Walk[nullness] {
 func (f *function) usualTest(call *flow.Node, from producer) (*flow.Node, *file) {
 	h, in := f.habitAt(call, from)
 	// The call that is being judged may be among those that trust it.
-	if f.file.isTest || h.tested == 0 || h.tested < 8*(h.trusted-1) {
+	if f.isTest() || h.tested == 0 || h.tested < 8*(h.trusted-1) {
 		return nil, nil
+	}
+	// A flag, such as one to create what is missing, may rule null out.
+	for i, arg := range call.Args {
+		if i < len(h.call.Args) && arg.Constant != h.call.Args[i].Constant && (arg.Constant == "1" || arg.Constant == "true") && h.call.Args[i].Constant != "" && !f.callee(call).IsStandard() {
+			return nil, nil
+		}
 	}
 	callee := f.callee(call)
 	if from.arg != byResult {

@@ -48,7 +48,7 @@ func (f *function) checkReleases() {
 	}
 	for _, r := range resources {
 		h := f.newHolder(r, false)
-		if h == nil || (f.defined.Name == "main" || f.file.isTest || isLockDestructor(r.releaser)) && !r.isLock {
+		if h == nil || (f.isMain() || f.isTest() || isLockDestructor(r.releaser)) && !r.isLock {
 			continue
 		}
 		if r.isLock {
@@ -137,17 +137,22 @@ func (h *holder) isLoss(v *flow.Visit[holding], since map[*flow.Node]uint8, fail
 	switch {
 	case v.Blurred && fates&released == 0, !isOwed && fates&released == 0:
 		return false
-	case !h.isCertain(site) && h.callee(site).Verb.Action == program.NoAction && !slices.ContainsFunc(h.resource.releases, func(n *flow.Node) bool { return len(n.Args) == 1 || h.callee(n).Verb.Action > program.End }):
+	case !h.isCertain(site) && h.callee(site).Verb.Action == program.NoAction && !slices.ContainsFunc(h.resource.releases, func(n *flow.Node) bool { return len(n.Args) == 1 || h.callee(n).Verb.Action > program.End }),
+		!h.isCertain(site) && h.callee(site).Result(site).Seen && h.acquisitions[site.ID] == returned && slices.Contains(h.defined.Signature().Words, "void") && fates&releasedOnSuccess == 0:
 		return false
 	case h.acquisitions[site.ID] == paired && lender == nil:
 		// A function may be meant to return with it held, unless it fails.
 		action := program.VerbOf(h.defined.Name).Action
 		return fails || fates&releasedOnSuccess != 0 && (h.isLock || h.callee(site).Verb.Action == program.Retain || h.callee(site).Verb.Word == "get") && (action < program.Create || action > program.Lock)
+	case h.place.Parent != nil && isReturn && fates&released == 0:
+		return false
 	case !h.place.IsPrivate() && isReturn:
-		return fails && fates&releasedOnFailure != 0 && (lender == nil || since[lender]&released != 0)
+		// The caller may clean up. One release by hand is too little to show that it does not.
+		isCustom := len(h.resource.releases) > 1 || len(h.resource.releases) == 1 && (h.resource.releases[0].Failing || h.place.Name == "*")
+		return fails && isCustom && fates&releasedOnFailure != 0 && (lender == nil || since[lender]&released != 0)
 	case lender == nil:
 		// What siblings release only on failure is meant to live on, by a way that went unseen.
-		return fails || fates&releasedOnSuccess != 0 || isOwed && !h.isStruct
+		return fails || fates&releasedOnSuccess != 0 || isOwed && !h.isStruct && (fates&released == 0 || !h.isBuilt() && !v.Blurred)
 	case !h.mayKeep(lender), lender.Op == flow.Assign && lender.Place.IsPrivate():
 		return fails || since[lender]&releasedOnSuccess != 0
 	}
@@ -302,4 +307,11 @@ func (s *survey) isLastResort(l leak) bool {
 // isLockDestructor reports whether a release ends a mutex or its like, which on most systems holds nothing.
 func isLockDestructor(name string) bool {
 	return hasAny(name, "mutex", "lock_", "cond_", "spin", "attr_destroy") && !hasAny(name, "block_")
+}
+
+// isBuilt reports whether the function fills in the resource's members, as it does for an object that is to live on.
+func (h *holder) isBuilt() bool {
+	return slices.ContainsFunc(h.Nodes, func(n *flow.Node) bool {
+		return n.Sets(n.Place) && n.Place.Parent.Within(h.place) && !n.Place.IsElement()
+	})
 }

@@ -102,6 +102,9 @@ func (f *function) releases(n *flow.Node, i int) (releases, isSure bool) {
 	callee, arg := f.callee(n), n.Args[i]
 	action := callee.Verb.Action
 	switch {
+	case action < program.Unlock && n.Place == nil && len(n.Args) == 1 && arg.Is(arg.Place) && isTracked(arg.Place) && !callee.IsStandard():
+		isRelease := f.actsAsRelease(n, arg.Place)
+		return isRelease, isRelease
 	case action < program.Unlock || !isTracked(arg.Place) || arg.Interior || callee.IsStandard() && !callee.Effect(n, i).Has(program.Releases):
 		return false, false
 	case action == program.Free && arg.Place.Variable.Integer && !arg.Place.Variable.Array && !hasAny(callee.Name, "id"):
@@ -118,6 +121,29 @@ func (f *function) releases(n *flow.Node, i int) (releases, isSure bool) {
 		isSure = f.file.FreedAt(n, arg.Place) == flow.Any
 	}
 	return isSure || len(n.Args) == 1 || len(effect.Members) > 0 && i == 0, isSure || action > program.End && len(n.Args) == 1 && arg.Address
+}
+
+// actsAsRelease judges a call whose name says nothing. It is given what another
+// call has made, and either its body frees that, or it is the last word on it
+// before several exits and is named like its maker.
+func (f *function) actsAsRelease(n *flow.Node, p *flow.Place) bool {
+	if p.Kind != flow.Local || p.Parent != nil || f.haste(n, flow.Any) == 0 && !f.leadsStraight(n, f.lastReturn()) {
+		return false
+	}
+	maker := slices.IndexFunc(f.Nodes[:n.ID], func(other *flow.Node) bool { return other.Op == flow.Call && other.Place == p })
+	if maker < 0 {
+		return false
+	}
+	if f.callee(n).Definition() != nil {
+		return f.file.FreedAt(n, p) == flow.Any
+	}
+	family, _, _ := strings.Cut(n.Callee, "_")
+	if f.callee(n).Verb.Action != program.NoAction || !strings.HasPrefix(f.Nodes[maker].Callee, family+"_") || !f.callee(n).Effect(n, 0).Has(program.Writes) {
+		return false
+	}
+	calls := slices.DeleteFunc(slices.Clone(f.Nodes), func(other *flow.Node) bool { return other.Callee != n.Callee || !other.Mentions(p) })
+	isUsed := f.Reaching(func(other *flow.Node) bool { return other.Mentions(p) && !other.Sets(p) }, func(other *flow.Node) bool { return other.Sets(p) })
+	return len(calls) > 1 && !slices.ContainsFunc(calls, func(call *flow.Node) bool { return call.Next[0] != nil && isUsed[call.Next[0].ID] })
 }
 
 // owes reports whether a call's product needs a release even if this function
@@ -146,7 +172,7 @@ func (f *function) owes(n *flow.Node, from producer, p *flow.Place) (releaser st
 func (f *function) mayFill(n *flow.Node, arg int) bool {
 	callee := f.callee(n)
 	effect := callee.Effect(n, arg)
-	return effect.Has(program.Writes) && callee.Verb.Action < program.Unlock && callee.Verb.Action != program.Move && !hasAny(n.Callee, "reset", "zero", "memset")
+	return effect.Has(program.Writes) && callee.Verb.Action < program.Unlock && callee.Verb.Action != program.Move && !hasAny(n.Callee, "reset", "zero", "memset") && callee.MayAcquire()
 }
 
 // isReleasedBy reports whether a node releases the resource.
@@ -169,7 +195,7 @@ func (f *function) acquires(n *flow.Node, r *resource) acquisition {
 	verb := f.callee(n).Verb
 	if r.isLock {
 		isSame := len(n.Args) > 0 && n.Args[0].Place == r.place || r.isUnsaid && unsaidName(n, verb) == r.place.Text
-		if verb.Action == program.Lock && isSame {
+		if (verb.Action == program.Lock || verb.Word == "take" || verb.Word == "enter") && isSame {
 			return paired
 		}
 		return none

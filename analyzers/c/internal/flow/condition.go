@@ -26,6 +26,8 @@ func (b *builder) condition(e *syntax.Expr, yes, no *Node) {
 		n = b.compare(e, "<", b.value(e.List[0]), zero, yes, no)
 	case e.Kind == syntax.Call && len(e.List) == 1 && e.X.Text == "IS_ERR_OR_NULL":
 		n = b.compare(e, "<=", b.value(e.List[0]), zero, yes, no)
+	case e.Kind == syntax.Call && len(e.List) > 0 && isTest(e.List[0]) && syntax.IsUpper(e.X.Text):
+		b.condition(e.List[0], yes, no) // a hint for the optimiser
 	case !isTest(e):
 		n = b.compare(e, "==", b.value(e), zero, no, yes)
 	case e.Text == "!":

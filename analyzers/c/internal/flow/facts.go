@@ -1,6 +1,10 @@
 package flow
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/diffgate/diffgate/internal/c/syntax"
+)
 
 // Facts are what a path has shown about up to 64 places and tests, so that a
 // walk does not take "if (locked)" one way and then the other. A set bit rules
@@ -65,19 +69,15 @@ func (f Facts) after(n *Node) Facts {
 	}
 	f.narrow(n.Place.bit, signs)
 	if n.Value.Constant != "" {
-		f.equate(n.Place, n.Value.Constant)
+		f.equate(n.Place, n.term)
 	}
 	return f
 }
 
-func (f *Facts) equate(p *Place, constant string) {
-	for _, term := range p.terms {
-		if term.constant == constant {
-			f.narrow(term.bit, NonZero)
-		} else {
-			f.narrow(term.bit, Zero)
-		}
-	}
+// equate makes one of a place's terms true, if it has one, and the others false.
+func (f *Facts) equate(p, term *Place) {
+	f.narrow(bitOf(term), NonZero)
+	f.narrow(p.termBits&^bitOf(term), Zero)
 }
 
 // beyond returns the facts on one side of a branch, and whether it can be taken.
@@ -95,7 +95,7 @@ func (f Facts) beyond(n *Node, side int) (Facts, bool) {
 		}
 		f.narrow(n.term.bit, truth)
 		if side == 0 && n.term.constant != "" {
-			f.equate(n.Place, n.term.constant)
+			f.equate(n.Place, n.term)
 		}
 	}
 	return f, true
@@ -123,12 +123,19 @@ func (g *Graph) chooseFacts() {
 		case n.Op == Branch:
 			note(n.Place, learnt|asked)
 			note(n.term, learnt|asked)
+			// Being equal to one constant rules out the others.
+			if n.term != nil && n.term.constant != "" && len(n.Place.terms) > 1 && n.Stmt.Kind == syntax.If {
+				note(n.term, asked)
+			}
 		case n.Op == Return:
 			note(n.Value.Place, asked)
 		case n.Sets(n.Place) && n.Place.IsPrivate() && (n.Value.Signs != Any || n.Value.Is(n.Value.Place) || n.Value.Constant != ""):
 			note(n.Place, learnt)
 			for _, term := range n.Place.terms {
 				note(term, learnt)
+				if term.constant == n.Value.Constant {
+					n.term = term
+				}
 			}
 			if n.Place.Variable.Integer {
 				note(n.Value.Place, asked)
@@ -137,6 +144,9 @@ func (g *Graph) chooseFacts() {
 	}
 	for _, p := range chosen {
 		p.killedBy(p.bit)
+		if p.constant != "" && len(p.reads) == 1 {
+			p.reads[0].termBits |= p.bit
+		}
 		for _, read := range p.reads {
 			read.killedBy(p.bit)
 		}
@@ -163,9 +173,9 @@ func (g *Graph) findLiveFacts() {
 				n.kills |= arg.Place.kills
 			}
 		}
-		n.live = bitOf(n.term) | bitOf(n.Value.Place)
+		n.live = bitOf(n.Value.Place)
 		if n.Op == Branch {
-			n.live |= bitOf(n.Place)
+			n.live |= bitOf(n.Place) | bitOf(n.term)
 		}
 	}
 	for changed := true; changed; {

@@ -57,7 +57,7 @@ type Node struct {
 	Parent *syntax.Stmt // that governs or holds Stmt
 
 	mentions uint64 // the masks of its places
-	term     *Place // stands for a branch's whole test
+	term     *Place // stands for a branch's whole test, or for what an assignment makes true
 	kills    uint64 // the facts that it ends
 	live     uint64 // the facts that are read from here on
 	reached  bool
@@ -113,10 +113,12 @@ type Place struct {
 	// Mask has a bit for each variable that the place is made of. Variables may share one.
 	Mask uint64
 
+	computed bool
 	children []*Place
 	reads    []*Place // of a term
 	constant string   // a term that says reads[0] == constant
 	terms    []*Place // those that compare this place with a constant
+	termBits uint64   // theirs
 	uses     int      // how much a fact about it would be worth
 	bit      uint64   // of its fact, or 0
 	kills    uint64   // the facts that an assignment to it ends
@@ -151,6 +153,9 @@ func (p *Place) MovesWith(other *Place) bool {
 
 // IsElement reports whether an index is part of the place.
 func (p *Place) IsElement() bool { return p != nil && (p.Name == "[]" || p.Parent.IsElement()) }
+
+// IsComputed reports whether an index that is neither a variable nor a constant is part of the place.
+func (p *Place) IsComputed() bool { return p != nil && (p.computed || p.Parent.IsComputed()) }
 
 // Sets reports whether the node stores to a place.
 func (n *Node) Sets(p *Place) bool {

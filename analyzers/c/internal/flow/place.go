@@ -72,12 +72,14 @@ func (b *builder) child(parent *Place, operator, name string, index Value) *Plac
 	if parent == nil {
 		return nil
 	}
+	// Two elements with computed indexes are never taken for the same.
+	computed := name == "[]" && (index.Interior || index.Place == nil && index.Constant == "")
 	for _, c := range parent.children {
-		if c.Name == name && c.Index == index.Place && c.constant == index.Constant && !index.Interior && (name != "[]" || c.Index != nil || c.constant != "") {
+		if !computed && c.Name == name && c.Index == index.Place && c.constant == index.Constant {
 			return c
 		}
 	}
-	p := &Place{Name: name, Parent: parent, Root: parent.Root, Kind: parent.Kind, Index: index.Place, constant: index.Constant}
+	p := &Place{Name: name, Parent: parent, Root: parent.Root, Kind: parent.Kind, Index: index.Place, constant: index.Constant, computed: computed}
 	p.Mask = parent.Mask | maskOf(index.Place)
 	p.Indirect = parent.Indirect || operator != "." && (!parent.Variable.Array || parent.Kind == Param)
 	outer := parent.Text
@@ -94,7 +96,7 @@ func (b *builder) child(parent *Place, operator, name string, index Value) *Plac
 	default:
 		p.Text = outer + "[" + index.Constant + "]"
 	}
-	if !index.Interior && (name != "[]" || p.Index != nil || p.constant != "") { // any other element is like no second one
+	if !computed {
 		parent.children = append(parent.children, p)
 	}
 	b.graph.Places = append(b.graph.Places, p)

@@ -234,6 +234,7 @@ func (b *builder) call(e *syntax.Expr, result *Place) {
 	}
 	// The GNU C library's error ends the program if it is given a status.
 	exits := name == "error" && len(args) > 2 && args[0].Signs&Zero == 0 && e.List[0].Kind != syntax.String
+	exits = exits || len(args) > 0 && args[0].Constant == "EXIT_FAILURE"
 	if result == nil && !indirect && (exits || b.neverReturns(name)) {
 		b.emit(Stop, e.Pos)
 	}

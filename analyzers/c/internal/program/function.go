@@ -23,9 +23,10 @@ type Function struct {
 	graph     *flow.Graph
 	branches  int
 
-	effects memo[question, Effect]
-	frees   memo[question, []Freed]
-	results memo[int, Result]
+	effects  memo[question, Effect]
+	frees    memo[question, []Freed]
+	results  memo[int, Result]
+	acquires memo[int, bool]
 }
 
 // A question is about one parameter, and may follow so many calls.

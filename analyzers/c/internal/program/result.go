@@ -37,7 +37,7 @@ func (c *Callee) result(call *flow.Node, depth int) Result {
 	}
 	isAllocator := len(call.Args) > 0 && allocatorArity(c.Name) == len(call.Args)
 	if depth == 0 || c.Definition() == nil {
-		isAccessor := c.Verb.Action == NoAction && (syntax.IsUpper(c.Name) || c.isMacro && c.prototype == nil)
+		isAccessor := c.Verb.Action == NoAction && (syntax.IsUpper(c.Name) || c.isMacro && c.prototype == nil) || c.Verb.Action != Create && isAccessorName(c.Name)
 		// By custom, xmalloc and g_malloc end the program rather than fail.
 		mayFail := !strings.HasPrefix(c.Name, "g_") && (c.Name[0] != 'x' || strings.HasPrefix(c.Name, "xml"))
 		return Result{Fresh: isAllocator, Nullable: isAllocator && mayFail, Borrowed: isAccessor}
@@ -99,12 +99,13 @@ func (f *Function) originOf(p *flow.Place, depth int) Result {
 			borrowed = borrowed || n.Op == flow.Forget || n.Value.Place != nil && !n.Value.Place.IsPrivate()
 		case n.Op == flow.Assign && n.Value.Place.Within(p) && (n.Value.Place == p || n.Value.Address):
 			shared = shared || !n.Place.Within(p)
-		case n.Op == flow.Deref && n.Place == p, n.Op == flow.Branch && n.Place == p && endsProgram(n.Next[0]):
+		case n.Op == flow.Deref && n.Place == p, n.Op == flow.Branch && n.Place == p && (endsProgram(n.Next[0]) || n.Next[1].Op == flow.Return && n.Next[1].Value.Is(p)):
 			guarded = true
 		}
 		for i, arg := range n.Args {
 			if arg.Place == p || arg.Address && arg.Place.Within(p) {
-				shared = shared || arg.Address && arg.Place == p || f.Source.Callee(n).effect(n, i, depth).Has(Keeps)
+				shared = shared || arg.Address && arg.Place == p || f.Source.Callee(n).effect(n, i, depth).Has(Keeps) ||
+					arg.Address && VerbOf(n.Callee).Action == Keep
 			}
 		}
 	}
@@ -123,5 +124,29 @@ func (c *Callee) ClearsThrough(arg int) bool {
 	f := c.Definition()
 	return f != nil && arg < len(f.Graph().Params) && slices.ContainsFunc(f.Graph().Nodes, func(n *flow.Node) bool {
 		return n.Op == flow.Assign && n.Place.Name == "*" && n.Place.Parent == f.Graph().Params[arg] && n.Value.Signs == flow.Zero
+	})
+}
+
+// MayAcquire reports whether the callee may allocate or open anything, as far as it can be seen.
+func (c *Callee) MayAcquire() bool { return c.mayAcquire(deepest) }
+
+func (c *Callee) mayAcquire(depth int) bool {
+	if c.standard != nil {
+		return c.standard.releaser != "" || c.standard.fills != "" || c.Name == "mmap"
+	}
+	f := c.Definition()
+	if f == nil || depth == 0 {
+		return c.Verb.Action < Unlock && (!c.isMacro || c.Verb.Word != "init")
+	}
+	return f.acquires.get(depth, func() bool {
+		return slices.ContainsFunc(f.Graph().Nodes, func(n *flow.Node) bool {
+			if n.Op == flow.Assign {
+				return n.Place.Name == "*" && n.Value.Place != nil // it hands out what it has
+			}
+			if n.Op != flow.Call || strings.Contains(strings.ToLower(n.Callee), "assert") {
+				return false
+			}
+			return f.Source.Callee(n).mayAcquire(depth - 1)
+		})
 	})
 }

@@ -58,11 +58,11 @@ var actions = func() map[string]Action {
 			install assign replace post defer bind wrap cache track spawn async`,
 		Move:    "detach steal swap move take transfer",
 		Create:  "new create open alloc allocate dup clone make build",
-		Begin:   "init initialize start begin get enter setup prepare map pin enable",
+		Begin:   "borrow claim reserve checkout connect init initialize start begin get enter setup prepare map pin enable",
 		Retain:  "ref incref incr retain hold grab addref",
 		Lock:    "lock trylock rdlock wrlock tryrdlock trywrlock timedlock spinlock acquire",
 		Unlock:  "unlock rdunlock wrunlock spinunlock",
-		End:     "put delete del clear cleanup clean fini deinit uninit discard drop finish end done leave exit rollback teardown unpin term stop unlink shutdown",
+		End:     "put delete del clear cleanup clean fini deinit uninit discard drop finish end done leave exit rollback teardown unpin term stop unlink shutdown return yield relinquish recycle retire reclaim unreserve checkin disconnect",
 		Release: "release close destroy dispose unref decref decr unmap dealloc deallocate destruct",
 		Free:    "free",
 	} {
@@ -99,6 +99,10 @@ func VerbOf(name string) Verb {
 		switch last := len(parts) - 1; {
 		case isLock && slices.Contains([]string{"release", "exit", "leave", "give"}, parts[last]), name == "LeaveCriticalSection":
 			verb.Action = Unlock
+		case name == "sem_post" || parts[last] == "give" && last > 0:
+			verb.Action = Unlock
+		case name == "sem_wait":
+			verb.Action = Lock
 		case parts[0] == "up" && len(parts) <= 2 && (last == 0 || parts[1] == "read" || parts[1] == "write"):
 			verb.Action = Unlock
 		case parts[0] == "down" && (last == 0 || slices.Contains([]string{"read", "write", "interruptible", "killable", "trylock"}, parts[1])):
@@ -158,6 +162,7 @@ func allocatorArity(name string) int {
 var undoers = map[string]string{
 	"get": "put", "enter": "leave exit", "pin": "unpin", "map": "unmap", "begin": "end rollback", "open": "close",
 	"init": "deinit uninit fini destroy cleanup release free clear dispose term end", "start": "stop",
+	"borrow": "return", "claim": "yield relinquish release", "reserve": "unreserve release", "checkout": "checkin",
 }
 
 // IsUndoneBy reports whether two names differ only in opposite verbs, as
@@ -169,4 +174,12 @@ func (v Verb) IsUndoneBy(release Verb) bool {
 // IsVague reports whether a verb is as often about something else as about a release.
 func (v Verb) IsVague() bool {
 	return slices.Contains([]string{"end", "done", "finish", "leave", "exit", "stop", "shutdown", "term", "rollback"}, v.Word)
+}
+
+// isAccessorName reports whether a function is named like one that only finds or converts a pointer.
+func isAccessorName(name string) bool {
+	parts := words(name)
+	return slices.ContainsFunc(parts, func(word string) bool {
+		return slices.Contains([]string{"to", "of", "cast", "priv", "private", "userdata", "find", "first", "next", "peek", "front", "top"}, word)
+	}) || len(parts) > 0 && parts[len(parts)-1] == "data"
 }
