@@ -108,7 +108,7 @@ func (a *analyzer) analyzeBatch(ctx context.Context, pass *diffgate.Pass, units 
 		own = r.program(pass.Tree)
 	}
 	change := check.NewChange(func() (versions [][2]*syntax.File) {
-		for _, name := range a.edited(pass.Base, pass.Tree) {
+		for _, name := range slices.DeleteFunc(a.edited(pass.Base, pass.Tree), check.IsTest) {
 			versions = append(versions, [2]*syntax.File{r.outline(pass.Base, name), r.outline(pass.Tree, name)})
 		}
 		return versions

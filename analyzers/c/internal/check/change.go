@@ -23,7 +23,7 @@ type edit struct {
 }
 
 // NewChange returns the change between versions of files, which are read only if need be.
-// Either of a pair may be empty.
+// Either of a pair may be empty. Tests are best left out: see [IsTest].
 func NewChange(versions func() [][2]*syntax.File) *Change {
 	return &Change{sync.OnceValue(func() (edits []edit) {
 		for _, pair := range versions() {
@@ -101,10 +101,21 @@ func (f *function) dropsAllocation() bool {
 	return growth < 0
 }
 
+// isWide reports whether the change looks like a refactoring, in which what is taken out is mostly meant to go.
+func (c *Change) isWide() bool {
+	const mostLines, mostFunctions = 80, 5
+	functions := map[string]bool{}
+	for _, e := range c.edits() {
+		functions[e.function] = true
+	}
+	delete(functions, "")
+	return len(c.edits()) > mostLines || len(functions) > mostFunctions
+}
+
 // isReworked reports whether so much has changed that the base says little about what the function should do.
 func (f *function) isReworked() bool {
 	deletions := f.deletions()
-	return f.additions() > 2 || deletions > 16 || deletions > 3 && 2*len(f.Nodes) < len(f.before.Nodes)
+	return f.file.change.isWide() || f.additions() > 2 || deletions > 16 || deletions > 3 && 2*len(f.Nodes) < len(f.before.Nodes)
 }
 
 // additions counts the steps that the base's version of the function lacks.

@@ -45,8 +45,11 @@ type file struct {
 
 var testPath = regexp.MustCompile(`(^|/)(t|\w*tests?|unit-?tests?|testsuite|regress|fuzz)/|(^|/)tests?[_-][^/]*$|[_-]tests?\.c$`)
 
+// IsTest reports whether a path is named like that of a test.
+func IsTest(path string) bool { return testPath.MatchString(path) }
+
 func newFile(source *program.Source) *file {
-	f := &file{Source: source, isTest: testPath.MatchString(source.Path)}
+	f := &file{Source: source, isTest: IsTest(source.Path)}
 	f.habits = sync.OnceValue(f.learnHabits)
 	return f
 }
@@ -133,7 +136,7 @@ func (f *function) isTest() bool {
 // isMain reports whether the program ends with the function, which releases everything.
 func (f *function) isMain() bool {
 	name := f.defined.Name
-	return name == "main" || strings.HasSuffix(name, "_main") && len(f.Params) == 2 && f.Params[0].Name == "argc"
+	return name == "main" || hasAny(name, "main") && len(f.Params) >= 2 && f.Params[0].Name == "argc"
 }
 
 func (f *function) callee(n *flow.Node) *program.Callee {

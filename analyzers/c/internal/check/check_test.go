@@ -18,6 +18,7 @@ import (
 // An archive in testdata holds both sides of a change: a line that starts with
 // "-" is only in the base, and one with "+" only in the head. A mark such as
 // "@missing-release buf" ends each line of the head that must be reported.
+// Each source is a change of its own, together with the headers.
 type sides [2]map[string]*syntax.File
 
 func readArchive(t testing.TB, name string) (s sides, want []string) {
@@ -50,13 +51,15 @@ func (s sides) check() (findings []diffgate.Finding) {
 	names := slices.Sorted(maps.Keys(s[1]))
 	base := program.New(names, func(name string) *syntax.File { return s[0][name] })
 	head := program.New(names, func(name string) *syntax.File { return s[1][name] })
-	change := NewChange(func() (versions [][2]*syntax.File) {
-		for _, name := range names {
-			versions = append(versions, [2]*syntax.File{s[0][name], s[1][name]})
-		}
-		return versions
-	})
 	for _, name := range names {
+		change := NewChange(func() (versions [][2]*syntax.File) {
+			for _, other := range names {
+				if other == name || strings.HasSuffix(other, ".h") {
+					versions = append(versions, [2]*syntax.File{s[0][other], s[1][other]})
+				}
+			}
+			return versions
+		})
 		var before *program.Source
 		if s[0][name].Text != s[1][name].Text {
 			before = base.Source(name)

@@ -71,10 +71,7 @@ func (f *function) callFailed(call, branch *flow.Node, side int) bool {
 
 // haste ranks how plainly the code from a node on gives up.
 func (f *function) haste(n *flow.Node, tested flow.Signs) int {
-	for n != nil && n.Op >= flow.Assign && n.Op <= flow.Deref {
-		n = n.Next[0]
-	}
-	switch {
+	switch n = pastSteps(n); {
 	case n == nil || n.Op == flow.Branch || n.Op == flow.Pass:
 		return 0
 	case n.Op != flow.Return || f.fails(n, n.Value.Signs) || n.Value.Place != nil && tested&^f.failure == 0:
@@ -93,4 +90,12 @@ func (f *function) lastReturn() *flow.Node {
 		}
 	}
 	return nil
+}
+
+// pastSteps returns the first node from one on that decides where to go, or nil.
+func pastSteps(n *flow.Node) *flow.Node {
+	for n != nil && n.IsStep() {
+		n = n.Next[0]
+	}
+	return n
 }

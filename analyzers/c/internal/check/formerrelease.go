@@ -60,7 +60,8 @@ func (f *function) checkFormerRelease(old *resource, resources []*resource) {
 		return
 	}
 	gone := slices.DeleteFunc(slices.Clone(old.releases), func(n *flow.Node) bool { return slices.Contains(f.was, n) })
-	if len(r.releases) < len(old.releases) && !slices.ContainsFunc(gone, func(n *flow.Node) bool { return !former.hadOtherOwner(n) }) {
+	isOnlyOwner := func(n *flow.Node) bool { return !former.hadOtherOwner(n) }
+	if len(r.releases) < len(old.releases) && (!slices.ContainsFunc(gone, isOnlyOwner) || f.before.releasesTwice(old.place)) {
 		return
 	}
 	h := f.newHolder(r, true)
@@ -105,7 +106,7 @@ func (f *function) givesAnew(p *flow.Place) bool {
 // takes from a resource, it was held at that point, and nothing after it may release it.
 func (h *holder) checkRemovedRelease() {
 	old := h.former.resource
-	if h.isReworked() || h.isCaredForElsewhere() || h.before.releasesTwice(old.place) {
+	if h.isReworked() || h.isCaredForElsewhere() {
 		return
 	}
 	removedUses := h.removals(func(n *flow.Node) bool {
@@ -169,7 +170,7 @@ func (h *holder) isCaredForElsewhere() bool {
 	if (named.Parent != nil || named.Kind == flow.Global) && (h.addsElsewhere(named.Name) || h.editsOutside(named.Name)) {
 		return true
 	}
-	return h.addsElsewhere(h.releaser) || h.dropsAllocation() || h.place.Kind == flow.Param && h.place.Parent == nil && h.isReleasedByCaller()
+	return named.Parent == nil && h.addsElsewhere(h.releaser) || h.dropsAllocation() || h.place.Kind == flow.Param && h.place.Parent == nil && h.isReleasedByCaller()
 }
 
 // isReleasedByCaller reports whether a caller in the file releases the argument after the call.

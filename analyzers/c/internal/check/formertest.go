@@ -16,7 +16,7 @@ func (f *function) checkFormerTests() {
 			continue
 		}
 		seen = append(seen, old)
-		if p := f.counterpart(old); p != nil && !p.Variable.Array && !f.isReported(NullDereference, p) {
+		if p := f.counterpart(old); p != nil && !p.Variable.Array && !f.isReported(NullDereference, p) && !f.isReported(NullDereference, p.Root) {
 			pointer{f, p}.checkFormerTest(pointer{f.before, old})
 		}
 	}

@@ -362,6 +362,10 @@ func (h *holder) Turn(v *flow.Visit[holding], side int) holding {
 	switch {
 	case n.Place == s.status && s.offer != nil:
 		isRefused := h.callFailed(s.offer, n, side) && (!h.mayKeep(s.offer) || h.haste(n.Next[side], n.Holds[side]) == 2)
+		// Only a caller who still has it releases it.
+		if h.mayKeep(s.offer) && isOnlyOtherReleased && h.isUndone(n.Next[1-side]) {
+			isRefused = false
+		}
 		if !isRefused || h.mayDispose(s.offer) {
 			if s.lender = s.offer; !h.stays(s.offer, n, side) {
 				v.Mark = handedOn
@@ -382,4 +386,11 @@ func (h *holder) Turn(v *flow.Visit[holding], side int) holding {
 		return holding{}
 	}
 	return s
+}
+
+// isUndone reports whether the code from a node on releases the resource in the block that it starts.
+func (h *holder) isUndone(from *flow.Node) bool {
+	return slices.ContainsFunc(h.resource.releases, func(n *flow.Node) bool {
+		return n.Parent == from.Parent && n.ID >= from.ID && from.Parent != h.Nodes[0].Stmt
+	})
 }

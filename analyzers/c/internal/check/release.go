@@ -65,10 +65,14 @@ func (f *function) checkReleases() {
 			}
 		}
 	}
-	for _, old := range formers {
-		if f.isComparable {
+	if !f.isTest() && !f.isMain() {
+		f.checkReallocs()
+	}
+	if f.isComparable {
+		for _, old := range formers {
 			f.checkFormerRelease(old, resources)
 		}
+		f.checkFormerDestructors()
 	}
 }
 

@@ -77,7 +77,7 @@ func (f *function) isFreshArgument(n *flow.Node) bool {
 	if n.Place == nil || n.Place.Kind != flow.Temporary || n.Place.Text == "" {
 		return false
 	}
-	for user := n.Next[0]; user != nil && user.Op >= flow.Assign && user.Op <= flow.Deref; user = user.Next[0] {
+	for user := n.Next[0]; user != nil && user.IsStep(); user = user.Next[0] {
 		if i := slices.IndexFunc(user.Args, func(arg flow.Value) bool { return arg.Is(n.Place) }); i >= 0 {
 			return f.callee(n).Result(n).Fresh && f.callee(user).Effect(user, i).May&^(program.Follows|program.Needs) == 0
 		}

@@ -157,6 +157,9 @@ func (p *Place) IsElement() bool { return p != nil && (p.Name == "[]" || p.Paren
 // IsComputed reports whether an index that is neither a variable nor a constant is part of the place.
 func (p *Place) IsComputed() bool { return p != nil && (p.computed || p.Parent.IsComputed()) }
 
+// IsStep reports whether a node just leads on to the next. Every cycle has one that does not.
+func (n *Node) IsStep() bool { return n.Op >= Assign && n.Op <= Deref }
+
 // Sets reports whether the node stores to a place.
 func (n *Node) Sets(p *Place) bool {
 	return n.Place == p && p != nil && (n.Op == Assign || n.Op == Call || n.Op == Forget)

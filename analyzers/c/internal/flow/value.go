@@ -115,7 +115,7 @@ func (b *builder) binary(e *syntax.Expr) Value {
 	}
 	x := b.value(e.X)
 	b.value(e.Y)
-	if e.Text == "+" || e.Text == "-" {
+	if e.Text == "+" || e.Text == "-" || e.Text == "|" { // the last tags a pointer
 		return Value{Place: x.Place, Address: x.Address, Interior: true, Signs: Any}
 	}
 	return unknown

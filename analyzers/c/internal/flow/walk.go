@@ -77,7 +77,7 @@ type explorer[S comparable] struct {
 }
 
 func (e *explorer[S]) arrive(n *Node, from int32, state S, facts Facts) int32 {
-	for watched := e.machine.Watches(state); n != nil && n.Op >= Assign && n.Op <= Deref && n.mentions&watched == 0; n = n.Next[0] {
+	for watched := e.machine.Watches(state); n != nil && n.IsStep() && n.mentions&watched == 0; n = n.Next[0] {
 		facts = facts.after(n)
 	}
 	if n == nil {

@@ -45,6 +45,7 @@ func (c *Callee) result(call *flow.Node, depth int) Result {
 	f := c.Definition()
 	result := f.results.get(depth, func() Result { return f.result(depth - 1) })
 	result.Fresh = result.Fresh || isAllocator
+	result.Borrowed = result.Borrowed || !result.Fresh && c.Verb.Action != Create && isAccessorName(c.Name)
 	return result
 }
 
@@ -113,7 +114,7 @@ func (f *Function) originOf(p *flow.Place, depth int) Result {
 }
 
 func endsProgram(n *flow.Node) bool {
-	for n != nil && n.Op >= flow.Assign && n.Op <= flow.Deref {
+	for n != nil && n.IsStep() {
 		n = n.Next[0]
 	}
 	return n != nil && n.Op == flow.Stop

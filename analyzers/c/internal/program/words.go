@@ -120,7 +120,7 @@ func actionOf(word string) Action {
 	switch action, ok := actions[word]; {
 	case ok:
 		return action
-	case strings.HasSuffix(word, "free"), strings.HasPrefix(word, "free") && (word == "freezero" || !strings.HasPrefix(word, "freez")) && word != "freed" && word != "freelist":
+	case word == "freezero", strings.Contains(word, "free") && !strings.HasSuffix(word, "freed") && !strings.Contains(word, "freez") && !strings.Contains(word, "freelist"):
 		return Free
 	case strings.HasSuffix(word, "close"), word == "closedir", word == "closesocket":
 		return Release
