@@ -27,6 +27,7 @@ type defect struct {
 	reporters []*UnitReport
 
 	settled   bool    // an unaffected unit reports it, so both sides have it
+	mayMove   bool    // it is settled, but an affected unit may have it on another line of the base
 	twin      *defect // the same on the other side
 	identical bool    // to its twin
 	pass      string  // that paired it with its twin
@@ -79,7 +80,7 @@ func (c *Comparison) pair(ctx context.Context, policy *model.Policy) (*pairing, 
 	for _, side := range sides {
 		p.dropSilenced(side, policy)
 		for _, d := range p.defects[side] {
-			if !d.settled {
+			if !d.settled || d.mayMove {
 				open[side] = append(open[side], d)
 				inputs[side] = append(inputs[side], c.forPairing(&d.Finding, policy))
 			}
@@ -88,7 +89,10 @@ func (c *Comparison) pair(ctx context.Context, policy *model.Policy) (*pairing, 
 	for _, match := range pair.Findings(pair.NewChange(c.files.Loaded(), c.growth()), inputs[model.SideBase], inputs[model.SideHead]) {
 		before, after := open[model.SideBase][match.Base], open[model.SideHead][match.Head]
 		before.twin, after.twin, before.identical, after.identical = after, before, match.Identical, match.Identical
-		after.pass, after.worse = match.Pass, match.Worse
+		after.pass = match.Pass
+		if !after.settled {
+			after.worse = match.Worse
+		}
 	}
 	for _, side := range sides {
 		for _, d := range p.defects[side] {
@@ -164,6 +168,7 @@ func (p *pairing) gatherDefects() {
 	}
 	for id, d := range known[model.SideHead] {
 		if d.settled {
+			d.mayMove = known[model.SideBase][id] == nil && slices.ContainsFunc(d.reporters, func(r *UnitReport) bool { return r.Affected })
 			delete(known[model.SideBase], id)
 		}
 	}

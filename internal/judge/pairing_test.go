@@ -80,3 +80,14 @@ func TestCodeThatIsReadForTheFirstTimeIsOld(t *testing.T) {
 		}
 	}
 }
+
+func TestSettledFindingThatMovedIsNotFixed(t *testing.T) {
+	before := saying("null", model.SeverityError)
+	before.Findings[0].Column--
+	states, _ := pairedStates(t, model.Policy{}, nil,
+		&UnitReport{Analyzer: "tool", Unit: "unaffected", Head: saying("null", model.SeverityError)},
+		&UnitReport{Analyzer: "tool", Unit: "affected", Affected: true, Base: before, Head: saying("null", model.SeverityError)})
+	if want := []model.State{model.StateExisting, model.StateExisting}; !slices.Equal(states, want) {
+		t.Errorf("got %v, want %v", states, want)
+	}
+}
