@@ -23,6 +23,7 @@ type project struct {
 
 func scaleCommand(b *bench, flags *flag.FlagSet) func() error {
 	size := flags.Int("size", 100, "packages or units in the smaller repository, at least 10")
+	only := flags.String("only", "", "measure only the rows that hold this `text`, such as \"Go packages\"")
 	return func() error {
 		if *size < 10 {
 			return errors.New("-size is at least 10")
@@ -33,6 +34,9 @@ func scaleCommand(b *bench, flags *flag.FlagSet) func() error {
 			{"Go findings", "go", *size * 10, func(n, edit int) map[string]string { return goProject(*size, n / *size, edit) }},
 			{"C units", "cppcheck", *size, cProject},
 		} {
+			if !strings.Contains(p.what, *only) {
+				continue
+			}
 			small, smallListing, err := b.timeEdits(p, p.size)
 			if err != nil {
 				return err
