@@ -98,6 +98,7 @@ func (a *analyzer) units(ctx context.Context, pass *diffgate.Pass) (units []*dif
 	if err != nil {
 		return nil, err
 	}
+	sourceOf := map[*diffgate.Unit]*cproject.Source{}
 	add := func(source *cproject.Source, withHeaders bool) *diffgate.Unit {
 		j := &job{Source: source, config: configs.of(source), withHeaders: withHeaders}
 		unit := side.Unit(source, fmt.Sprint(j.config.key, withHeaders), func(ctx context.Context, _ *cproject.Source) (cpp.Reading, error) {
@@ -106,7 +107,7 @@ func (a *analyzer) units(ctx context.Context, pass *diffgate.Pass) (units []*dif
 			}
 			return side.Compiled(ctx, source)
 		})
-		unit.Data, units = j, append(units, unit)
+		unit.Data, sourceOf[unit], units = j, source, append(units, unit)
 		return unit
 	}
 	for _, source := range side.Sources {
@@ -129,7 +130,20 @@ func (a *analyzer) units(ctx context.Context, pass *diffgate.Pass) (units []*dif
 			add(header, true).Speculative = true
 		}
 	}
+	side.Spare(ctx, defect.ClangTidy, sourceOf, func(unit *diffgate.Unit) string {
+		j := unit.Data.(*job)
+		return a.outline(ctx, side, j).With(j.config.key, j.withHeaders)
+	})
 	return units, nil
+}
+
+// outline returns the finer key of a source, or nil.
+func (a *analyzer) outline(ctx context.Context, side *cproject.Side, j *job) *cproject.Outline {
+	view := a.view(ctx, side, j)
+	if view == nil {
+		return nil
+	}
+	return side.Outline(j.Source, view, j.config.detail)
 }
 
 // view returns what clang-tidy's preprocessor makes of a source, or nil if no

@@ -48,11 +48,7 @@ func (a *analyzer) analyze(ctx context.Context, pass *diffgate.Pass, units []*di
 		if failure := r.side.CompileError(ctx, j.Source); failure != nil {
 			return diffgate.Outcome{Failure: failure}
 		}
-		var outline *cproject.Outline
-		if view := a.view(ctx, r.side, j); view != nil {
-			outline = r.side.Outline(j.Source, view, j.config.detail)
-		}
-		return r.side.Recall(j.Source, fmt.Sprint(identity, j.config.key, j.withHeaders), outline, func() diffgate.Outcome {
+		return r.side.Recall(j.Source, fmt.Sprint(identity, j.config.key, j.withHeaders), a.outline(ctx, r.side, j), func() diffgate.Outcome {
 			findings, err := r.run(ctx, j)
 			if err != nil {
 				return diffgate.Outcome{Failure: diffgate.FailureOf(err)}

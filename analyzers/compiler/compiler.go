@@ -60,14 +60,28 @@ func (a *analyzer) units(ctx context.Context, pass *diffgate.Pass) (units []*dif
 	read := func(ctx context.Context, source *cproject.Source) (cpp.Reading, error) {
 		return cproject.ReadingOf(side.CompilerView(ctx, source, a.options.Args...))
 	}
+	sourceOf := map[*diffgate.Unit]*cproject.Source{}
 	for _, source := range sources {
 		if !source.IsAlone() && (!a.isDefault || side.KnownCompiler(ctx, source) != nil) {
 			unit := side.Unit(source, settings, read)
 			unit.Speculative = unit.Speculative || a.isDefault && source.Guessed
-			units = append(units, unit)
+			sourceOf[unit], units = source, append(units, unit)
 		}
 	}
+	if side.HasDatabase() {
+		side.Spare(ctx, defect.Compiler, sourceOf, func(unit *diffgate.Unit) string { return a.outline(ctx, side, sourceOf[unit]).With() })
+	}
 	return units, nil
+}
+
+// outline returns the finer key of a source, or nil.
+func (a *analyzer) outline(ctx context.Context, side *cproject.Side, source *cproject.Source) *cproject.Outline {
+	view, err := side.CompilerView(ctx, source, a.options.Args...)
+	// Under -w the preprocessor would not tell of a comment that it warns about.
+	if err != nil || len(a.options.Args) > 0 && slices.Contains(source.Flags, "-w") {
+		return nil
+	}
+	return side.Outline(source, view, cproject.DetailOf(slices.Concat(source.Flags, a.options.Args)))
 }
 
 func (a *analyzer) tool(ctx context.Context, pass *diffgate.Pass) (string, error) {
@@ -96,12 +110,7 @@ func (a *analyzer) analyze(ctx context.Context, pass *diffgate.Pass, units []*di
 		if err != nil {
 			return diffgate.Outcome{Failure: diffgate.FailureOf(err)}
 		}
-		var outline *cproject.Outline
-		// Under -w the preprocessor would not tell of a comment that it warns about.
-		if view, err := side.CompilerView(ctx, source, a.options.Args...); err == nil && (len(a.options.Args) == 0 || !slices.Contains(source.Flags, "-w")) {
-			outline = side.Outline(source, view, cproject.DetailOf(slices.Concat(source.Flags, a.options.Args)))
-		}
-		return side.Recall(source, fmt.Sprint(compiler.Identity(), a.options.Args, unit.Speculative), outline, func() diffgate.Outcome {
+		return side.Recall(source, fmt.Sprint(compiler.Identity(), a.options.Args, unit.Speculative), a.outline(ctx, side, source), func() diffgate.Outcome {
 			return a.compile(ctx, side, compiler, *source, unit.Speculative)
 		})
 	})

@@ -80,6 +80,7 @@ func (a *analyzer) units(ctx context.Context, pass *diffgate.Pass) (units []*dif
 	if err != nil {
 		return nil, err
 	}
+	sourceOf := map[*diffgate.Unit]*cproject.Source{}
 	add := func(sources []*cproject.Source) {
 		for _, source := range sources {
 			if a.args.ignores(source.Path) {
@@ -88,7 +89,7 @@ func (a *analyzer) units(ctx context.Context, pass *diffgate.Pass) (units []*dif
 			j := &job{Source: source, isEdited: side.HasEditedFunctions(source)}
 			j.explores = !source.Speculative && (a.args.explores || !side.HasDatabase() && side.SizeAtHead(source) <= maxExplored)
 			unit := side.Unit(source, fmt.Sprint(settings, side.HasDatabase(), j.explores, j.isEdited), reader(side))
-			unit.Data, units = j, append(units, unit)
+			unit.Data, sourceOf[unit], units = j, source, append(units, unit)
 		}
 	}
 	if add(side.Sources); a.options.WholeProgram && len(units) > 0 {
@@ -96,6 +97,10 @@ func (a *analyzer) units(ctx context.Context, pass *diffgate.Pass) (units []*dif
 	}
 	add(side.Headers)
 	add(side.Configurations(ctx))
+	side.Spare(ctx, defect.Cppcheck, sourceOf, func(unit *diffgate.Unit) string {
+		j := unit.Data.(*job)
+		return a.outline(ctx, side, j).With(side.HasDatabase(), j.explores, j.isEdited, j.Removed)
+	})
 	return units, nil
 }
 
@@ -159,25 +164,25 @@ func (a *analyzer) analyze(ctx context.Context, pass *diffgate.Pass, units []*di
 			return failed(failure).Outcome
 		}
 		settings := fmt.Sprint(r.identity, r.dialect(ctx, j), j.explores, r.side.Defines(ctx, j.Source))
-		return r.side.Recall(j.Source, settings, r.outline(ctx, j), func() diffgate.Outcome { return r.source(ctx, j) })
+		return r.side.Recall(j.Source, settings, a.outline(ctx, r.side, j), func() diffgate.Outcome { return r.source(ctx, j) })
 	})
 }
 
 // outline returns the finer key of a source, or nil.
-func (r *runner) outline(ctx context.Context, j *job) *cproject.Outline {
-	isCompiled := r.side.IsCompiled(ctx, j.Source)
+func (a *analyzer) outline(ctx context.Context, side *cproject.Side, j *job) *cproject.Outline {
+	isCompiled := side.IsCompiled(ctx, j.Source)
 	switch {
-	case len(r.args.addons) > 0 || j.explores && isCompiled:
+	case len(a.args.addons) > 0 || j.explores && isCompiled:
 		return nil // an addon reads comments and layout
 	case j.explores:
-		return r.side.FollowedOutline(j.Source, nil)
+		return side.FollowedOutline(j.Source, nil)
 	case isCompiled:
-		if view, err := r.side.CompilerView(ctx, j.Source, ownMacro(j.Source)...); err == nil {
-			return r.side.Outline(j.Source, view, cpp.Code)
+		if view, err := side.CompilerView(ctx, j.Source, ownMacro(j.Source)...); err == nil {
+			return side.Outline(j.Source, view, cpp.Code)
 		}
 	default:
-		if reading, err := r.side.Followed(ctx, j.Source); err == nil {
-			return r.side.FollowedOutline(j.Source, reading)
+		if reading, err := side.Followed(ctx, j.Source); err == nil {
+			return side.FollowedOutline(j.Source, reading)
 		}
 	}
 	return nil

@@ -236,6 +236,23 @@ func TestATypoBlocksThoughAHeaderIsNotGeneratedYet(t *testing.T) {
 	}
 }
 
+func TestAnUnusedMacroAffectsOneIncluder(t *testing.T) {
+	for _, command := range []string{"", "gcc"} {
+		const includer = "#include <common.h>\n" + clean
+		repo := testkit.NewChange(t,
+			files{"a.c": includer, "b.c": includer, "c.c": includer + "int g(int n) { return n / PARTS; }\n", "d.c": includer, "include/common.h": "#define PARTS 2\n"},
+			files{"include/common.h": "#define SPARE 1\n#define PARTS 0\n"})
+		if command != "" {
+			ctest.WriteDatabase(t, repo, command, "a.c", "b.c", "c.c", "d.c")
+		}
+		result := check(t, repo, Options{})
+		ctest.WantNew(t, result, "c.c:3 zerodiv")
+		if result.Units.Affected != 2 || result.Coverage.Analyzed != 2 {
+			t.Errorf("%q: units %+v, coverage %+v; want the macro's user and one reader", command, result.Units, result.Coverage)
+		}
+	}
+}
+
 func TestACommentCostsNoAnalysis(t *testing.T) {
 	const code = "int f(int n) {\nint r = 9 / n;\nif (n == 0) return 0;\nreturn r;\n}\n"
 	for _, command := range []string{"", "gcc"} {

@@ -124,6 +124,7 @@ func TestOutline(t *testing.T) {
 		{"a line after a suppression", edit("\treturn", "// NOLINTNEXTLINE\n\treturn"), edit("\treturn", "// NOLINTNEXTLINE\n\n\treturn"), Code},
 		{"a string that looks like a comment", edit("USED;", `"/*a";`), edit("USED;", `"/*b";`), Code},
 		{"a line that the code asks for", edit("USED;", "WHERE;"), "\n" + edit("USED;", "WHERE;"), Code},
+		{"a macro that pasting cannot name", "#define AC 1\n#define J(a, b) a##b\nJ(A, B)", "#define AC 2\n#define J(a, b) a##b\nJ(A, B)", Directives},
 		{"a macro that pasting may name", "#define AB 1\n#define J(a, b) a##b\nJ(A, B)", "#define AB 2\n#define J(a, b) a##b\nJ(A, B)", Code},
 	} {
 		for detail := Code; detail <= Text; detail++ {

@@ -56,12 +56,12 @@ type outliner struct {
 	*Sketch
 	bodies   map[string][]string // of the macros that are read, by name
 	usesLine map[string]bool     // for each macro in use: whether it leads to __LINE__
-	pastes   bool
+	words    map[string]bool     // all tokens in use
 }
 
 // Outline returns the outline.
 func (s *Sketch) Outline() *Outline {
-	o := &outliner{Sketch: s, bodies: map[string][]string{}, usesLine: map[string]bool{"__LINE__": true}}
+	o := &outliner{Sketch: s, bodies: map[string][]string{}, usesLine: map[string]bool{"__LINE__": true}, words: map[string]bool{}}
 	paths := slices.Sorted(maps.Keys(s.Files))
 	for _, path := range paths {
 		for _, d := range s.Files[path].Directives {
@@ -78,6 +78,7 @@ func (s *Sketch) Outline() *Outline {
 	for _, path := range paths {
 		texts[path] = o.code(path)
 	}
+	o.usePasted()
 	// Only now is it known which macros are in use.
 	outline, key := &Outline{kept: map[string][]int{}}, cache.NewKey("outline")
 	for _, path := range paths {
@@ -102,7 +103,9 @@ func (o *outliner) isRead(path string, line int) bool {
 // use marks the macros in some code, and reports whether it depends on its line.
 func (o *outliner) use(code string) (usesLine bool) {
 	for token := range tokens(code) {
-		o.pastes = o.pastes || token == "##"
+		if !o.Expanded {
+			o.words[token] = true
+		}
 		bodies := o.bodies[token]
 		if _, known := o.usesLine[token]; !known && bodies != nil {
 			o.usesLine[token] = false
@@ -113,6 +116,30 @@ func (o *outliner) use(code string) (usesLine bool) {
 		usesLine = usesLine || o.usesLine[token]
 	}
 	return usesLine
+}
+
+// usePasted marks the macros whose names "##" could make of tokens in use.
+func (o *outliner) usePasted() {
+	for known := 0; o.words["##"] && known < len(o.usesLine); {
+		known = len(o.usesLine)
+		for _, name := range slices.Sorted(maps.Keys(o.bodies)) {
+			if !o.words[name] && o.isMadeOfWords(name) {
+				o.use(name)
+			}
+		}
+	}
+}
+
+func (o *outliner) isMadeOfWords(name string) bool {
+	isEnd := make([]bool, len(name)+1) // of a row of words
+	isEnd[0] = true
+	for from := range len(name) {
+		for to := from + 1; isEnd[from] && to <= len(name); to++ {
+			// __LINE__ and __COUNTER__ give any digits.
+			isEnd[to] = isEnd[to] || o.words[name[from:to]] || to == from+1 && isDigit(name[from])
+		}
+	}
+	return isEnd[len(name)]
 }
 
 // code returns what is kept of each line of a file, but for macros and comments.
@@ -144,7 +171,7 @@ func (o *outliner) addMacros(path string, texts []string) {
 	for _, d := range file.Directives {
 		name, _ := identifier(d.Operand)
 		_, isUsed := o.usesLine[name]
-		if d.Name == "define" && o.isRead(path, d.Line) && (isUsed || o.Detail > Code || o.pastes && !o.Expanded) {
+		if d.Name == "define" && o.isRead(path, d.Line) && (isUsed || o.Detail > Code) {
 			copy(texts[d.Line-1:], file.code[d.Line-1:d.EndLine])
 		}
 	}

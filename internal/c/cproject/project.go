@@ -63,6 +63,7 @@ type Project struct {
 	databases cache.Flights[*diffgate.Tree, *database]
 	sides     cache.Flights[sideKey, *Side]
 	heads     sync.Map // by change, the heads that are ready for other trees to draw on
+	listings  sync.Map // by analyzer and change, the head's units
 	edits     cache.Flights[*Side, map[string]bool]
 	plans     cache.Flights[*Side, *plan]
 
@@ -70,6 +71,7 @@ type Project struct {
 	compilers cache.Flights[string, *Compiler]
 	targets   cache.Flights[string, *clangTarget]
 	views     cache.Flights[string, *View]
+	outlines  cache.Flights[outlineKey, *Outline]
 	compiles  cache.Flights[string, bool]
 	recalls   cache.Flights[string, *diffgate.Outcome]
 

@@ -6,6 +6,7 @@ package cproject
 // the lines of whichever tree asks.
 
 import (
+	"fmt"
 	"regexp"
 	"slices"
 	"strconv"
@@ -23,17 +24,32 @@ type Outline struct {
 	Key string // also covers the command and the preprocessor's tokens
 }
 
+// With returns the key together with some settings, or "" for a nil outline.
+func (o *Outline) With(settings ...any) string {
+	if o == nil {
+		return ""
+	}
+	return o.Key + fmt.Sprint(settings...)
+}
+
 // Outline returns the outline of a view, or nil if a file cannot be read.
 func (s *Side) Outline(source *Source, view *View, detail cpp.Detail) *Outline {
-	sketch := cpp.Sketch{Files: map[string]*cpp.File{}, Reading: view.Reading, Detail: detail, Roots: source.Flags, Expanded: true}
-	for name := range view.Reading {
-		var err error
-		if sketch.Files[name], err = s.parseOwn(name); err != nil {
-			return nil
+	outline, _ := s.project.outlines.Do(outlineKey{view, detail}, func() (_ *Outline, err error) {
+		sketch := cpp.Sketch{Files: map[string]*cpp.File{}, Reading: view.Reading, Detail: detail, Roots: source.Flags, Expanded: true}
+		for name := range view.Reading {
+			if sketch.Files[name], err = s.parseOwn(name); err != nil {
+				return nil, err
+			}
 		}
-	}
-	outline := sketch.Outline()
-	return &Outline{outline, cache.NewKey("expanded").Add(source.command, outline.Hash, view.Hash).String()}
+		outline := sketch.Outline()
+		return &Outline{outline, cache.NewKey("expanded").Add(source.command, outline.Hash, view.Hash).String()}, nil
+	})
+	return outline
+}
+
+type outlineKey struct {
+	view   *View
+	detail cpp.Detail
 }
 
 // FollowedOutline is like Outline without a preprocessor. A nil reading stands

@@ -30,6 +30,9 @@ const (
 type plan struct {
 	configurations []configuration
 	readers        []string // the IDs of sources that read a changed header's functions
+
+	witnesses map[string]bool // the IDs of sources that read changed lines of a header
+	unsettled []string        // the files with changed lines that only some other source may read
 }
 
 type configuration struct {
@@ -39,9 +42,6 @@ type configuration struct {
 
 // Configurations returns the speculative sources of a side.
 func (s *Side) Configurations(ctx context.Context) (sources []*Source) {
-	if s.project.fixed {
-		return nil
-	}
 	seen := map[string]bool{}
 	for _, c := range s.plan(ctx).configurations {
 		// A macro that the user has set for an analyzer stays as it is.
@@ -118,7 +118,7 @@ func (s *Side) plan(ctx context.Context) *plan {
 		return &plan{}
 	}
 	p, _ := s.project.plans.Do(head, func() (*plan, error) {
-		p := &plan{}
+		p := &plan{witnesses: map[string]bool{}}
 		for _, name := range head.pass.Changed {
 			if _, ok := head.pass.Tree.Lookup(name); ok && (Covers(name) || isIncludable(name)) && head.pass.Tree.HoldsUnits(name) {
 				head.planFor(ctx, p, name)
@@ -154,9 +154,17 @@ func (s *Side) planFor(ctx context.Context, p *plan, name string) {
 		if err != nil {
 			return
 		}
-		if settle(reading) && s.editedFunctions()[name] && !IsSource(name) && source.Path != name {
+		if !settle(reading) {
+			continue
+		}
+		p.witnesses[source.ID] = true
+		if s.editedFunctions()[name] && !IsSource(name) && source.Path != name {
 			p.readers = append(p.readers, source.ID)
 		}
+	}
+	if s.project.fixed && len(wanted) > 0 {
+		p.unsettled = append(p.unsettled, name)
+		return
 	}
 	unit, err := s.Follow(ctx, includers[0])
 	if err != nil {

@@ -52,6 +52,7 @@ var table = []defect{
 		summary: "The only pointer to a block is lost when realloc fails", cwe: "401",
 		cppcheck: "memleakOnRealloc",
 		tidy:     "bugprone-suspicious-realloc-usage",
+		own:      "missing-release",
 		bad:      "buf = realloc(buf, size);",
 		good:     "char *grown = realloc(buf, size);\nif (grown != NULL)\n\tbuf = grown;",
 	},
