@@ -10,12 +10,14 @@ import (
 	"runtime"
 	"strconv"
 	"strings"
+
+	"github.com/diffgate/diffgate/diffgate"
 )
 
 type cBench struct {
 	*replay
 	prepare, database, args string
-	ctu                     bool
+	ctu, defaults           bool
 }
 
 func cCommand(b *bench, flags *flag.FlagSet) func() error {
@@ -25,6 +27,7 @@ func cCommand(b *bench, flags *flag.FlagSet) func() error {
 	flags.StringVar(&c.database, "database", "build/compile_commands.json", "the `path` of that database in the clone")
 	flags.StringVar(&c.args, "args", "--analyzers clangsa", "`arguments` of CodeChecker analyze, for both tools")
 	flags.BoolVar(&c.ctu, "ctu", false, "analyse across translation units")
+	flags.BoolVar(&c.defaults, "defaults", false, "measure the cost and coverage of the default analyzers, with no peer; -prepare may then be left out")
 	return c.run
 }
 
@@ -32,6 +35,9 @@ func cCommand(b *bench, flags *flag.FlagSet) func() error {
 // both sides costs with CodeChecker alone. The base's run is the one that was
 // timed at the commit before.
 func (c *cBench) run() error {
+	if c.defaults {
+		return c.runDefaults()
+	}
 	if c.prepare == "" {
 		return errors.New("say with -prepare how to make the compile database")
 	}
@@ -68,6 +74,32 @@ func (c *cBench) run() error {
 	t.add(s, "sum", sum)
 	t.add(s, "median", median)
 	c.finish(t)
+	return nil
+}
+
+// runDefaults judges each commit with no configuration.
+func (c *cBench) runDefaults() error {
+	if err := c.open("fail-on: warning\n"); err != nil {
+		return err
+	}
+	var costs []cost
+	var changed, analyzed, unjudged int
+	for _, commit := range c.commits {
+		if err := c.checkOutAndRun(commit, c.prepare); err != nil {
+			return err
+		}
+		took, result, err := c.cachedGate("--base", "HEAD~1")
+		if result == nil {
+			return err
+		}
+		if result.Verdict == diffgate.VerdictError {
+			unjudged++
+		}
+		costs, changed, analyzed = append(costs, took), changed+result.Coverage.Changed, analyzed+result.Coverage.Analyzed
+		fmt.Printf("%.8s %s in %s %s\n", commit, result.Verdict, took, result.Coverage.Shortfall())
+	}
+	fmt.Printf("\nMedian %s; sum %s.\nAnalysed %d of %d changed lines; could not judge %d of %d commits.\n",
+		median(costs), sum(costs), analyzed, changed, unjudged, len(c.commits))
 	return nil
 }
 

@@ -91,6 +91,9 @@ type job struct {
 
 func (a *analyzer) units(ctx context.Context, pass *diffgate.Pass) (units []*diffgate.Unit, err error) {
 	side, err := a.side(ctx, pass)
+	if err != nil && a.isDefault && pass.Tree == pass.Head {
+		return nil, nil // cppcheck tells why there are no commands
+	}
 	if err != nil || a.isDefault && !side.HasDatabase() {
 		return nil, err
 	}

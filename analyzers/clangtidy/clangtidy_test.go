@@ -1,10 +1,13 @@
 package clangtidy
 
 import (
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
 
+	"github.com/diffgate/diffgate/analyzers/cppcheck"
 	"github.com/diffgate/diffgate/diffgate"
 	"github.com/diffgate/diffgate/internal/c/cproject"
 	"github.com/diffgate/diffgate/internal/c/ctest"
@@ -80,6 +83,50 @@ func TestFailures(t *testing.T) {
 		t.Errorf("problem = %+v", problem)
 	}
 	ctest.WantBlocked(t, check(t, base, files{"a.c": "long a;\n"}, "--fix"), "edits no file")
+}
+
+func TestFilesThatClangsAnalyzerPassesOver(t *testing.T) {
+	const divides = "static inline int f(int n) {\n\tint parts = 0;\n\treturn n / parts;\n}\n"
+	for _, name := range []string{"include/included.h", "alone.h"} {
+		result := check(t, files{"a.c": "#include <included.h>\n", "include/included.h": "int a;\n"}, files{name: divides})
+		ctest.WantNew(t, result, name+":3 clang-analyzer-core.DivideZero")
+	}
+}
+
+func TestByDefault(t *testing.T) {
+	need(t)
+	testkit.Need(t, "cppcheck")
+	const code = "#include <string.h>\n" + badMacro + "int f(char *to, int *p) {\n\tstrcpy(to, \"a\");\n\tp = 0;\n\treturn *p;\n}\n"
+	const onlyGCC = "int g(void) {\n\tint nested(void) { return 1; }\n\treturn nested();\n}\n"
+	repo := testkit.NewChange(t, files{"a.c": "int a;\n", ".clang-tidy": macroCheck}, files{"a.c": code, "b.c": onlyGCC})
+	run := func() *diffgate.Result {
+		project := cproject.New(cproject.Options{})
+		return ctest.Check(t, repo, cppcheck.New(project, cppcheck.Options{}), Default(project))
+	}
+	ctest.WriteDatabase(t, repo, "gcc", "a.c", "b.c")
+	result := run()
+	if ctest.WantNew(t, result, "a.c:6 nullPointer"); !slices.Contains(result.Findings[0].Also, "clang-tidy/clang-analyzer-core.NullDereference") {
+		t.Errorf("the finding is %+v", result.Findings[0])
+	}
+
+	bin := t.TempDir()
+	for _, name := range []string{"git", "sh", "gcc", "as", "cppcheck"} {
+		if err := os.Symlink(testkit.Need(t, name), filepath.Join(bin, name)); err != nil {
+			t.Fatal(err)
+		}
+	}
+	t.Setenv("PATH", bin)
+	result = run()
+	if ctest.WantNew(t, result, "a.c:6 nullPointer"); !strings.Contains(strings.Join(result.Notices, "\n"), "clang-tidy is not installed") {
+		t.Errorf("without clang the notices are %q", result.Notices)
+	}
+}
+
+func TestAnMCPUThatClangLacks(t *testing.T) {
+	need(t)
+	repo := testkit.NewChange(t, files{"a.c": "int a;\n"}, files{"a.c": "int f(int n) {\n\tint parts = sizeof(void *) - 4;\n\treturn n / parts;\n}\n"})
+	ctest.WriteDatabase(t, repo, "arm-absent-eabi-gcc -mcpu=cortex-m4.small-multiply -mthumb", "a.c")
+	ctest.WantNew(t, ctest.Check(t, repo, New(cproject.New(cproject.Options{}), Options{})), "a.c:3 clang-analyzer-core.DivideZero")
 }
 
 func TestRules(t *testing.T) {

@@ -49,6 +49,9 @@ func (a *analyzer) public() *diffgate.Analyzer {
 
 func (a *analyzer) units(ctx context.Context, pass *diffgate.Pass) (units []*diffgate.Unit, err error) {
 	side, err := a.project.SideWith(ctx, pass, a.options.Args)
+	if err != nil && a.isDefault && pass.Tree == pass.Head {
+		return nil, nil // cppcheck tells why there are no commands
+	}
 	if err != nil {
 		return nil, err
 	}

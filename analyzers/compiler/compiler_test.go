@@ -75,6 +75,18 @@ func TestAChangedConfigurationIsJudged(t *testing.T) {
 	ctest.WantNew(t, ctest.Check(t, repo, New(project, Options{})), "a.c:2 -Wdiv-by-zero")
 }
 
+func TestFixItsAndSubjects(t *testing.T) {
+	const code = "#include <stdio.h>\nvoid f(long n) {\n\tint spare;\n\tprintf(\"%d\", n);\n}\n"
+	repo := testkit.NewChange(t, files{"a.c": "int a;\n"}, files{"a.c": code})
+	ctest.WriteDatabase(t, repo, "gcc -Wall", "a.c")
+	result := check(t, repo)
+	ctest.WantNew(t, result, "a.c:3 -Wunused-variable", "a.c:4 -Wformat")
+	want := diffgate.Edit{Path: "a.c", Line: 4, Column: 10, EndLine: 4, EndColumn: 12, Text: "%ld"}
+	if unused, format := result.Findings[0], result.Findings[1]; unused.Subject != "spare" || len(format.Fixes) != 1 || format.Fixes[0].Edits[0] != want {
+		t.Errorf("got %+v", result.Findings)
+	}
+}
+
 func TestFailures(t *testing.T) {
 	repo := testkit.NewChange(t, files{"a.c": "int a;\n"}, files{"a.c": "int a;\nint b = first;\nint c = second;\n"})
 	ctest.WantBlocked(t, check(t, repo), "compile database is missing")

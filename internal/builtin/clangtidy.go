@@ -1,6 +1,7 @@
 package builtin
 
 import (
+	"context"
 	"path"
 	"slices"
 
@@ -25,7 +26,7 @@ var clangTidyAnalyzer = &Descriptor{
 	},
 	Programs: func(llvmSuffix string) []string { return []string{"clang-tidy" + llvmSuffix} },
 	Propose:  proposeClangTidy,
-	Diagnose: diagnoseBuild,
+	Diagnose: diagnoseClangTidy,
 }
 
 func proposeClangTidy(p *Proposal) error {
@@ -47,4 +48,12 @@ func proposeClangTidy(p *Proposal) error {
 		return nil
 	}
 	return p.Set("c.clang-tidy", clangtidy.Options{})
+}
+
+func diagnoseClangTidy(ctx context.Context, s *Setup, work diffgate.Work, toolErr error) []Check {
+	checks := diagnoseBuild(ctx, s, work, toolErr)
+	if _, err := cproject.FindTool("clang-tidy"); err != nil && s.isUnasked("c.clang-tidy") && len(work.Units) > 0 {
+		return append([]Check{{Status: Warning, Text: "a check goes on without it, since " + err.Error()}}, checks...)
+	}
+	return checks
 }

@@ -1,17 +1,12 @@
 package cproject
 
 import (
-	"cmp"
 	"context"
-	"fmt"
-	"maps"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/diffgate/diffgate/internal/c/compdb"
-	"github.com/diffgate/diffgate/internal/tool"
 )
 
 // GCC has thousands of -f and -m flags that clang rejects, and adds more each
@@ -27,9 +22,10 @@ var (
 		-mrdseed -mxsave -mrtm -mgfni -mvaes -mvpclmulqdq -mno-sse -mno-avx -mno-mmx -maltivec -mvsx -mmcu= -mmacosx-`)
 )
 
-// laterErrors are errors since clang 15 to 22, in code that GCC before 14 only warns about.
+// laterErrors are errors in clang, some only since 15 to 22, in code that GCC
+// before 14 only warns about.
 var laterErrors = strings.Fields(`implicit-function-declaration implicit-int int-conversion incompatible-function-pointer-types
-	incompatible-pointer-types return-type return-mismatch`)
+	incompatible-pointer-types return-type return-mismatch register c++11-narrowing missing-template-arg-list-after-template-kw`)
 
 // ClangFlags returns a source's flags as a clang takes them: without those that
 // only GCC knows, with no warning an error, and with the target, standard and
@@ -77,83 +73,17 @@ func (s *Source) flagsForClang(words []string) []compdb.Flag {
 	})
 }
 
-// defaultStandard names C23 where the build's compiler takes it unasked, as gcc
-// does since 15. A -std among the source's flags comes later and wins.
+// defaultStandard names the standard that the build's compiler takes unasked,
+// which may not be clang's. A -std among the source's flags comes later and wins.
 func defaultStandard(compiler *Compiler, source *Source) []string {
-	if !source.CXX && compiler.Macros["__STDC_VERSION__"] > "201710L" {
-		return []string{"-std=gnu2x"}
+	standard := map[string]string{"201112L": "gnu11", "201710L": "gnu17", "202000L": "gnu2x", "202311L": "gnu2x"}[compiler.Macros["__STDC_VERSION__"]]
+	if source.CXX {
+		standard = map[string]string{"201402L": "gnu++14", "201703L": "gnu++17", "202002L": "gnu++20"}[compiler.Macros["__cplusplus"]]
 	}
-	return nil
-}
-
-// A clangTarget is the closest that a clang comes to a compiler's target.
-type clangTarget struct {
-	flags   []string          // that choose it
-	refused []compdb.Flag     // of the source's
-	missing map[string]string // the macros that the compiler has and it lacks, if it is another
-}
-
-// likeTargets stand in for those that clang lacks, by the size of a pointer.
-var likeTargets = map[string][]string{
-	"2": {"--target=msp430-none-elf", "-U__MSP430__"},
-	"4": {"--target=i386-none-elf", "-U__i386__", "-U__i386"},
-	"8": {"--target=x86_64-none-elf", "-U__x86_64__", "-U__amd64__"},
-}
-
-// clangTarget finds it by trying: first the compiler's own target with all its
-// flags, then with those that clang accepts, then a like target.
-func (s *Side) clangTarget(ctx context.Context, clang string, source *Source, compiler *Compiler) *clangTarget {
-	flags := source.flagsForClang(source.targetFlags())
-	target := &clangTarget{}
-	if triple := crossTarget(filepath.Base(source.Compiler)); triple != "" {
-		target.flags = []string{"--target=" + triple}
+	if standard == "" {
+		return nil
 	}
-	isPlain := !slices.ContainsFunc(flags, func(flag compdb.Flag) bool { return !flag.HasPrefix("-O", "-pthread") && !isSharedFeature(flag) })
-	if clang == "" || isPlain && target.flags == nil {
-		return target
-	}
-	macros := func(flags ...compdb.Flag) map[string]string {
-		args := append([]string{clang, "-x", source.Language()}, target.flags...)
-		for _, flag := range flags {
-			args = append(args, flag.Words()...)
-		}
-		out, err := tool.Command{Args: append(args, "-E", "-dM", os.DevNull), Dir: s.pass.Tree.Root(), Timeout: probeTimeout}.Run(ctx)
-		if err != nil || out.ExitCode != 0 {
-			return nil
-		}
-		return parseCompiler(clang, string(out.Stdout), "").Macros
-	}
-	found, _ := s.project.targets.Do(fmt.Sprint(clang, source.Compiler, source.CXX, flags), func() (*clangTarget, error) {
-		if macros(flags...) != nil {
-			return target, nil
-		}
-		target.missing = map[string]string{}
-		if compiler != nil {
-			target.missing = maps.Clone(compiler.Macros)
-		}
-		if macros() == nil {
-			target.flags = slices.Clone(likeTargets[cmp.Or(target.missing["__SIZEOF_POINTER__"], "4")])
-			if target.missing["__CHAR_UNSIGNED__"] != "" {
-				target.flags = append(target.flags, "-funsigned-char")
-			}
-		}
-		var accepted []compdb.Flag
-		for _, flag := range flags {
-			if macros(append(accepted, flag)...) == nil {
-				target.refused = append(target.refused, flag)
-			} else {
-				accepted = append(accepted, flag)
-			}
-		}
-		has := macros(accepted...)
-		maps.DeleteFunc(target.missing, func(name, _ string) bool {
-			_, ok := has[name]
-			// These promise types and builtins of gcc's own.
-			return ok || strings.HasPrefix(name, "__GCC_") || strings.HasPrefix(name, "__FLT") || strings.HasPrefix(name, "__SIZEOF_") || strings.HasPrefix(name, "__DEC")
-		})
-		return target, nil
-	})
-	return found
+	return []string{"-std=" + standard}
 }
 
 func isSharedFeature(flag compdb.Flag) bool {
@@ -168,16 +98,3 @@ func suitsClang(flag compdb.Flag) bool {
 	return flag.HasPrefix(sharedPrefixes...) && flag.Name != "-mthumb-interwork" ||
 		!flag.HasPrefix("-f", "-m", "--param", "-specs", "--specs", "-pass-exit-codes", "-no-canonical-prefixes")
 }
-
-// crossTarget returns the triple in a name such as arm-none-eabi-gcc-12.
-func crossTarget(compiler string) string {
-	for _, driver := range []string{"-gcc", "-g++", "-clang", "-cc", "-c++"} {
-		if target, _, ok := strings.Cut(compiler, driver); ok && strings.Contains(target, "-") {
-			return target
-		}
-	}
-	return ""
-}
-
-// IsCross reports whether the source's compiler is named after a target.
-func (s *Source) IsCross() bool { return crossTarget(filepath.Base(s.Compiler)) != "" }
