@@ -256,3 +256,12 @@ func TestFixesMendTheirImports(t *testing.T) {
 		}
 	}
 }
+
+func TestReviveReadsItsOwnCommentsInEveryFile(t *testing.T) {
+	head := files{"a.go": "package a\n\nvar Count int = 0\n"}
+	for i := range 20 {
+		head[fmt.Sprintf("b%d.go", i)] = fmt.Sprintf("package a\n\nvar Count%d int = 0 //revive:disable-line:var-declaration\n", i)
+	}
+	config := v2("revive", "  settings: {revive: {rules: [{name: var-declaration}]}}")
+	newGate(t, files{".golangci.yml": config}, head).wantNew("a.go:3 revive/var-declaration")
+}

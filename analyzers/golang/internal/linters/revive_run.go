@@ -10,7 +10,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
-	"sync"
+	"sync/atomic"
 
 	"github.com/mgechev/revive/lint"
 	"golang.org/x/tools/go/analysis"
@@ -18,8 +18,9 @@ import (
 
 // Left to itself, revive would start the go command to find imports, and would
 // judge files in goroutines of its own, where their order decides some results
-// and a panic ends the process. So it is given stand-ins for its rules. The first
-// of them to be called type-checks the package and runs all real rules in order.
+// and a panic ends the process. So it is given stand-ins for its rules. Ahead of
+// them goes the run itself, as a rule that holds each file's goroutine until all
+// have come. The last type-checks the package and runs the real rules in order.
 // Revive still parses the files and applies its //revive:disable comments.
 
 type reviveRun struct {
@@ -27,7 +28,8 @@ type reviveRun struct {
 	rules  []lint.Rule
 	config lint.Config
 
-	once     sync.Once
+	arrived  atomic.Int64
+	done     chan struct{}
 	pkg      *lint.Package
 	failures map[reviveJob][]lint.Failure
 	err      error
@@ -43,8 +45,18 @@ type reviveStandIn struct {
 func (s reviveStandIn) Name() string { return s.name }
 
 func (s reviveStandIn) Apply(file *lint.File, _ lint.Arguments) []lint.Failure {
-	s.run.once.Do(func() { s.run.applyRules(file.Pkg) })
 	return s.run.failures[reviveJob{s.name, file.Name}]
+}
+
+func (r *reviveRun) Name() string { return "run" }
+
+func (r *reviveRun) Apply(file *lint.File, _ lint.Arguments) []lint.Failure {
+	if int(r.arrived.Add(1)) == len(file.Pkg.Files()) {
+		r.applyRules(file.Pkg)
+		close(r.done)
+	}
+	<-r.done
+	return nil
 }
 
 func runRevive(p *pass, config lint.Config, env *Env) error {
@@ -55,8 +67,8 @@ func runRevive(p *pass, config lint.Config, env *Env) error {
 	if strings.TrimSuffix(p.Pkg.Path(), "_test") == env.Module { // which the rule would look for on disk
 		rules = slices.DeleteFunc(rules, func(r lint.Rule) bool { return r.Name() == "package-directory-mismatch" })
 	}
-	run := &reviveRun{pass: p, rules: rules, config: config, failures: map[reviveJob][]lint.Failure{}}
-	var standIns []lint.Rule
+	run := &reviveRun{pass: p, rules: rules, config: config, done: make(chan struct{}), failures: map[reviveJob][]lint.Failure{}}
+	standIns := []lint.Rule{run}
 	for _, rule := range rules {
 		standIns = append(standIns, reviveStandIn{rule.Name(), run})
 	}
