@@ -91,6 +91,20 @@ func TestABuildFollowsItsEnvironmentAndScripts(t *testing.T) {
 	}
 }
 
+func TestABuildFollowsAScriptOutsideTheRepository(t *testing.T) {
+	testkit.Need(t, "gcc")
+	repo := testkit.NewChange(t, files{"a.c": "int a;\n"}, files{"a.c": "long a;\n"})
+	script, cacheDir := filepath.Join(t.TempDir(), "build.sh"), t.TempDir()
+	for _, flag := range []string{"-DONE", "-DTWO"} {
+		if err := os.WriteFile(script, []byte("gcc -c a.c "+flag), 0o644); err != nil {
+			t.Fatal(err)
+		}
+		if got := look(t, repo, cproject.Options{Build: "sh " + script}, cacheDir).flags(diffgate.SideHead, "a.c"); got != flag {
+			t.Errorf("the flags are %s, want %s", got, flag)
+		}
+	}
+}
+
 func TestEachBuildSeesItsOwnCommit(t *testing.T) {
 	testkit.Need(t, "gcc")
 	repo := testkit.NewChange(t, files{"a.c": "int a;\n"}, files{"a.c": "long a;\n"})

@@ -3,8 +3,12 @@ package cproject
 import (
 	"context"
 	"fmt"
+	"io/fs"
 	"maps"
+	"os"
+	"os/exec"
 	"path"
+	"path/filepath"
 	"regexp"
 	"runtime"
 	"slices"
@@ -34,6 +38,9 @@ func (p *Project) buildKeys(ctx context.Context, pass *diffgate.Pass, tree *diff
 	for _, file := range carried {
 		key.Add("ignored", file.name, fmt.Sprint(file.info.Size(), file.info.ModTime().UnixNano()))
 	}
+	for _, word := range p.commandWords {
+		key.Add("script", outsideScript(os.ExpandEnv(word)))
+	}
 	contents := cache.NewKey("c tree")
 	for _, file := range tree.Files() {
 		switch {
@@ -52,6 +59,22 @@ func (p *Project) buildKeys(ctx context.Context, pass *diffgate.Pass, tree *diff
 	recipe := key.Add("installed", machine).Add("environment", p.environment(pass, tree)...).String()
 	exact := contents.Add(recipe).String()
 	return buildKeys{recipe, exact, contents.Add(workspace.CommitOf(tree), workspace.SnapshotOf(tree).Tags(ctx)).String()}
+}
+
+// outsideScript returns the text of the file outside the repository that a word
+// of a command names, by its path or as a program, or "".
+func outsideScript(word string) string {
+	const maxSize = 1 << 20
+	if !strings.Contains(word, "/") {
+		word, _ = exec.LookPath(word)
+	}
+	// A file that the command writes, such as a log, is no input.
+	isProgram := func(info fs.FileInfo) bool { return info.Mode()&0o111 != 0 || isScript(word) || isBuildFile(word) }
+	if info, err := os.Stat(word); err != nil || !filepath.IsAbs(word) || !info.Mode().IsRegular() || info.Size() > maxSize || !isProgram(info) {
+		return ""
+	}
+	data, _ := os.ReadFile(word) // the command says so if it cannot read it
+	return string(data)
 }
 
 var (

@@ -137,12 +137,8 @@ func (s *Side) Followed(ctx context.Context, source *Source) (cpp.Reading, error
 
 // skips returns the lines of a file that a source's configuration leaves out.
 func (s *Side) skips(ctx context.Context, source *Source, name string, read Reader) []diffgate.Gap {
-	i := slices.IndexFunc(source.closure.files, func(f *file) bool { return f.path == name })
-	if i < 0 {
-		return nil
-	}
-	file, err := s.parse(source.closure.files[i])
-	if err != nil || i == 0 && !slices.ContainsFunc(s.pass.AddedLines(name), func(line int) bool { return !file.IsPlain(file.BranchAt(line)) }) {
+	file, err := s.parseOwn(name)
+	if err != nil || name == source.Path && !slices.ContainsFunc(s.pass.AddedLines(name), func(line int) bool { return !file.IsPlain(file.BranchAt(line)) }) {
 		return nil
 	}
 	reading, err := read(ctx, source)

@@ -12,6 +12,7 @@ import (
 	"context"
 	"io"
 	"io/fs"
+	"maps"
 	"os"
 	"path"
 	"path/filepath"
@@ -119,6 +120,14 @@ func (b *build) restore(kept *products, included map[string]bool) error {
 		return err
 	}
 	defer root.Close()
+	// Another machine's clock may be ahead, and nothing kept may look newer than an edit.
+	now := time.Now()
+	if ahead := slices.MaxFunc(append(slices.Collect(maps.Values(kept.Times)), kept.Started), time.Time.Compare).Sub(now); ahead > -time.Second {
+		kept.Started = kept.Started.Add(-ahead - time.Second)
+		for name, stamp := range kept.Times {
+			kept.Times[name] = stamp.Add(-ahead - time.Second)
+		}
+	}
 	for _, file := range archive.File {
 		data, err := fs.ReadFile(archive, file.Name)
 		if err == nil {
@@ -132,7 +141,6 @@ func (b *build) restore(kept *products, included map[string]bool) error {
 	all := slices.ContainsFunc(b.tree.Files(), func(file diffgate.File) bool {
 		return isChanged(file) && (!IsSource(file.Path) || included[path.Base(file.Path)])
 	})
-	now := time.Now()
 	for _, file := range b.tree.Files() {
 		stamp := kept.Times[file.Path]
 		if isChanged(file) || all && IsSource(file.Path) {
