@@ -265,3 +265,10 @@ func TestReviveReadsItsOwnCommentsInEveryFile(t *testing.T) {
 	config := v2("revive", "  settings: {revive: {rules: [{name: var-declaration}]}}")
 	newGate(t, files{".golangci.yml": config}, head).wantNew("a.go:3 revive/var-declaration")
 }
+
+func TestOldFormattingHidesNoNew(t *testing.T) {
+	newGate(t,
+		files{".golangci.yml": v2("lll", "formatters: {enable: [gofmt]}"), "a.go": "package a\n\nfunc H() {}\n\nvar B  = 2\n"},
+		files{"a.go": "package a\n\nfunc H()  {}\n\nvar B  = 2\n"},
+	).wantNew("a.go:3 gofmt")
+}

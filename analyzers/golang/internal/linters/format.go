@@ -4,9 +4,11 @@ import (
 	"cmp"
 	"go/ast"
 	"go/token"
+	"slices"
 	"strconv"
 	"strings"
 
+	"github.com/hexops/gotextdiff/myers"
 	"github.com/rogpeppe/go-internal/diff"
 	"golang.org/x/tools/go/analysis"
 )
@@ -65,10 +67,31 @@ func changesBetween(old, formatted []byte) (changes []change) {
 		}
 		last = text[0]
 	}
+	var pieces []change
+	lines := slices.Collect(strings.Lines(string(old)))
 	for _, c := range changes {
-		*c.hunk = append(*c.hunk, c)
+		split := c.split(lines[c.from-1 : c.to-1])
+		pieces, *c.hunk = append(pieces, split...), append(*c.hunk, split...)
 	}
-	return changes
+	return pieces
+}
+
+// split parts a change at the lines that it keeps. The diff above is quick and is
+// golangci-lint's, but it holds on to unique lines only, and so not to blank ones.
+func (c change) split(old []string) (pieces []change) {
+	const most = 500 // the exact diff takes quadratic space
+	if len(old) < 2 || len(old) > most || strings.Count(c.text, "\n") > most {
+		return []change{c}
+	}
+	for _, edit := range myers.ComputeEdits("", strings.Join(old, ""), c.text) {
+		from, to := c.from+edit.Span.Start().Line()-1, c.from+edit.Span.End().Line()-1
+		if last := len(pieces) - 1; last >= 0 && from <= pieces[last].to {
+			pieces[last].to, pieces[last].text = max(pieces[last].to, to), pieces[last].text+edit.NewText
+		} else {
+			pieces = append(pieces, change{from, to, edit.NewText, c.hunk})
+		}
+	}
+	return pieces
 }
 
 // joinImports puts all changes among the imports in one group, since half of a
