@@ -97,12 +97,17 @@ func (s spot) operationAt(tokens []string, at int) *expression {
 // operandAround returns the chain of names, calls, indexes and fields that a
 // token is part of. It is empty at an operator or a keyword.
 func operandAround(tokens []string, at int) (start, end int) {
-	for start < len(tokens) && start <= at {
+	if isCloser(tokens[at]) && openerBefore(tokens, at) >= 0 {
+		at = openerBefore(tokens, at)
+	}
+	// A chain shows only from its start, so walk up to the token, and into the
+	// brackets that hold it.
+	for start <= at {
 		end = operandEnd(tokens, start)
-		switch inner := slices.IndexFunc(tokens[start:end], isOpener); {
+		switch {
 		case end == start || end <= at:
 			start = max(end, start+1)
-		case inner >= 0 && openerBefore(tokens, at) >= start && !isCloser(tokens[at]):
+		case openerBefore(tokens, at) >= start:
 			start = openerBefore(tokens, at) + 1
 		default:
 			return start, end

@@ -57,7 +57,9 @@ func (s *site) prefersARivalTo(other *site) bool {
 	// A rival may succeed another statement, which was sound all along.
 	isTaken := func(r rival) bool {
 		claim := fitOf(r.expression, ours)
-		return slices.ContainsFunc(s.scope.rivalsOf(r.expression, s.Rule), func(other rival) bool { return other.fit.compare(claim) >= 0 })
+		return slices.ContainsFunc(s.scope.rivalsOf(r.expression, s.Rule), func(other rival) bool {
+			return other.fit.compare(claim) >= 0 || sameButForNames(r.spot, other.spot)
+		})
 	}
 	rivals := remember(&s.rivals, there, func() []rival { return there.rivalsOf(ours, s.Rule) })
 	return slices.ContainsFunc(rivals, func(r rival) bool { return beatsOther(r) && !isTaken(r) })
