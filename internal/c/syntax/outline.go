@@ -44,7 +44,8 @@ func Outline(text string) *File {
 	file := &File{Text: text, lineStarts: sync.OnceValue(func() []Pos {
 		starts, at := []Pos{0}, Pos(0)
 		for line := range strings.Lines(text) {
-			if at += Pos(len(line)); strings.HasSuffix(line, "\n") {
+			at += Pos(len(line))
+			if strings.HasSuffix(line, "\n") {
 				starts = append(starts, at)
 			}
 		}
@@ -111,9 +112,10 @@ func (o *outliner) brace(open token) {
 		f = new(*o.oldStyle)
 	}
 	// A macro among the specifiers of a type looks like a function's name.
-	isType := f != nil && len(o.head) > 0 && o.head[len(o.head)-1].kind == word && (IsUpper(f.Name) || slices.ContainsFunc(o.head[max(0, len(o.head)-2):], func(t token) bool {
+	isTagged := slices.ContainsFunc(o.head[max(0, len(o.head)-2):], func(t token) bool {
 		return t.text == "struct" || t.text == "union" || t.text == "enum"
-	}))
+	})
+	isType := f != nil && len(o.head) > 0 && o.head[len(o.head)-1].kind == word && (isTagged || IsUpper(f.Name))
 	finalCall := o.skipBody()
 	if f != nil && !isType {
 		f.Body, f.End, f.FinalCall = open.pos, Pos(o.at), finalCall

@@ -80,7 +80,8 @@ func (p *parser) statement() *Stmt {
 	start, outerFailed := p.at, p.failed
 	s := p.newStmt(Sequence, p.peek(0))
 	p.depth++
-	if p.failed = p.depth > deepest; !p.failed {
+	p.failed = p.depth > deepest
+	if !p.failed {
 		p.fill(s)
 	}
 	p.depth--

@@ -166,7 +166,8 @@ func tokensOf(text string) (tokens []token) {
 func closing(tokens []token, open int) int {
 	depth := 0
 	for i := open; i < len(tokens); i++ {
-		if depth += nesting(&tokens[i]); depth == 0 {
+		depth += nesting(&tokens[i])
+		if depth == 0 {
 			return i
 		}
 	}
@@ -189,7 +190,8 @@ func nesting(t *token) int {
 func splitAtCommas(tokens []token) (parts [][]token) {
 	start, depth := 0, 0
 	for i := range tokens {
-		if depth += nesting(&tokens[i]); depth == 0 && tokens[i].text == "," {
+		depth += nesting(&tokens[i])
+		if depth == 0 && tokens[i].text == "," {
 			parts, start = append(parts, tokens[start:i]), i+1
 		}
 	}

@@ -31,7 +31,8 @@ func NewChange(versions func() [][2]*syntax.File) *Change {
 			eachLine(pair[0], func(line edit) { counts[line]-- })
 			eachLine(pair[1], func(line edit) { counts[line]++ })
 			for line, count := range counts {
-				if line.count = count; count != 0 {
+				if count != 0 {
+					line.count = count
 					edits = append(edits, line)
 				}
 			}
@@ -46,7 +47,8 @@ func eachLine(file *syntax.File, use func(edit)) {
 		at += syntax.Pos(len(text))
 		line := edit{text: strings.TrimSpace(text)}
 		if len(functions) > 0 && at > functions[0].Pos {
-			if line.function = functions[0].Name; at >= functions[0].End {
+			line.function = functions[0].Name
+			if at >= functions[0].End {
 				functions = functions[1:]
 			}
 		}
@@ -171,4 +173,8 @@ func (f *function) removals(test func(*flow.Node) bool) (found []removal) {
 		}
 	}
 	return found
+}
+
+func (f *function) editsFunction(name string) bool {
+	return slices.ContainsFunc(f.file.change.edits(), func(e edit) bool { return e.function == name })
 }

@@ -29,6 +29,9 @@ const (
 	DoubleRelease   = "double-release"
 )
 
+// mostNodes bounds the size of a function. Only a generator writes a larger one.
+const mostNodes = 20_000
+
 // A file is one version of a source while it is checked.
 type file struct {
 	*program.Source
@@ -76,6 +79,9 @@ func (f *file) check(defined *program.Function) {
 	}
 	graphs := defined.Graphs()
 	for i, graph := range graphs {
+		if len(graph.Nodes) > mostNodes {
+			continue
+		}
 		fn := f.newFunction(defined, graph)
 		fn.isOld = isOld
 		if len(formers) > 0 {
@@ -162,7 +168,8 @@ func (f *function) counterpart(old *flow.Place) *flow.Place {
 	}
 	for _, p := range f.Places {
 		if isNamesake(p) {
-			if rank--; rank < 0 {
+			rank--
+			if rank < 0 {
 				return p
 			}
 		}
@@ -175,7 +182,8 @@ func (f *function) counterpart(old *flow.Place) *flow.Place {
 		}
 		return made
 	}
-	if made.Parent = f.counterpart(old.Parent); made.Parent == nil {
+	made.Parent = f.counterpart(old.Parent)
+	if made.Parent == nil {
 		return nil
 	}
 	made.Root, made.Mask = made.Parent.Root, made.Parent.Mask
@@ -245,4 +253,18 @@ func hasAny(name string, words ...string) bool {
 // its index is plain, and its address is stored nowhere.
 func (f *function) isStable(p *flow.Place) bool {
 	return !p.IsComputed() && !slices.ContainsFunc(f.Nodes, func(n *flow.Node) bool { return n.Op == flow.Assign && n.Value.Address && n.Value.Place == p })
+}
+
+// isReported reports whether the function has a finding about a place.
+func (f *function) isReported(rule string, p *flow.Place) bool {
+	for _, known := range f.file.findings {
+		if known.Rule == rule && known.Function == f.defined.Name && known.Subject == p.Text {
+			return true
+		}
+	}
+	return false
+}
+
+func (f *file) isReportedAt(line int, rules ...string) bool {
+	return slices.ContainsFunc(f.findings, func(known diffgate.Finding) bool { return known.Line == line && slices.Contains(rules, known.Rule) })
 }

@@ -30,7 +30,8 @@ func (f *function) failureSigns() flow.Signs {
 			last = n.Value.Signs
 		}
 	}
-	if signature.Pointer || slices.Contains(signature.Words, "bool") || others == 0 && zeros > 0 && last != flow.Zero && (last == flow.Positive || zeros > positives) {
+	isTruth := others == 0 && zeros > 0 && last != flow.Zero && (last == flow.Positive || zeros > positives)
+	if signature.Pointer || slices.Contains(signature.Words, "bool") || isTruth {
 		return flow.Zero | flow.Negative
 	}
 	if others > 0 && positives > 0 {
@@ -69,17 +70,24 @@ func (f *function) callFailed(call, branch *flow.Node, side int) bool {
 	return here&flow.Zero == 0 || here == flow.Any && there == flow.Zero
 }
 
+// The degrees of haste.
+const (
+	goesOn = iota
+	returnsEarly
+	givesUp
+)
+
 // haste ranks how plainly the code from a node on gives up.
 func (f *function) haste(n *flow.Node, tested flow.Signs) int {
 	switch n = pastSteps(n); {
 	case n == nil || n.Op == flow.Branch || n.Op == flow.Pass:
-		return 0
+		return goesOn
 	case n.Op != flow.Return || f.fails(n, n.Value.Signs) || n.Value.Place != nil && tested&^f.failure == 0:
-		return 2
+		return givesUp
 	case n.ID < len(f.Nodes)-1:
-		return 1
+		return returnsEarly
 	}
-	return 0
+	return goesOn
 }
 
 // lastReturn returns the exit that the function's ordinary way leads to.

@@ -33,7 +33,8 @@ func (f *function) isOldLeak(r *resource, l leak, formers []*resource) bool {
 	old := &resource{place: f.before.Places[i], isLock: r.isLock, isStruct: r.isStruct}
 	if i := slices.IndexFunc(formers, func(other *resource) bool { return other.place == old.place && other.isLock == r.isLock }); i >= 0 {
 		old = formers[i]
-		if h := f.before.newHolder(old, false); h != nil && slices.ContainsFunc(h.survey().leaks(), func(known leak) bool { return known.at == f.was[l.at.ID] }) {
+		isSame := func(known leak) bool { return known.at == f.was[l.at.ID] }
+		if h := f.before.newHolder(old, false); h != nil && slices.ContainsFunc(h.survey().leaks(), isSame) {
 			return false // both sides report it, and the gate pairs them
 		}
 	}
@@ -170,7 +171,8 @@ func (h *holder) isCaredForElsewhere() bool {
 	if (named.Parent != nil || named.Kind == flow.Global) && (h.addsElsewhere(named.Name) || h.editsOutside(named.Name)) {
 		return true
 	}
-	return named.Parent == nil && h.addsElsewhere(h.releaser) || h.dropsAllocation() || h.place.Kind == flow.Param && h.place.Parent == nil && h.isReleasedByCaller()
+	isParam := h.place.Kind == flow.Param && h.place.Parent == nil
+	return named.Parent == nil && h.addsElsewhere(h.releaser) || h.dropsAllocation() || isParam && h.isReleasedByCaller()
 }
 
 // isReleasedByCaller reports whether a caller in the file releases the argument after the call.
@@ -192,29 +194,14 @@ func (h *holder) isReleasedByCaller() bool {
 // mayHaveMoved reports whether the rest of the change may make up for a release that is gone.
 func (h *holder) mayHaveMoved(l leak) bool {
 	site := h.was[l.site.ID]
+	mayBeShared := l.site.Op == flow.Call && !h.callee(l.site).Result(l.site).Fresh
 	switch {
-	case site == nil:
+	case site == nil, mayBeShared && h.before.callee(site).Result(site).Fresh:
 		return true
-	case site.Op == flow.Call && h.before.callee(site).Result(site).Fresh && !h.callee(l.site).Result(l.site).Fresh:
-		return true
-	case l.site.Sets(h.place) && l.site.Op == flow.Call && l.sibling != nil && l.sibling.Failing && l.end == h.lastReturn() && !h.callee(l.site).Result(l.site).Fresh:
+	case mayBeShared && l.site.Sets(h.place) && l.sibling != nil && l.sibling.Failing && l.end == h.lastReturn():
 		return true // only failures release it now, so its maker may have filed it
 	case h.place.IsPrivate() && l.site.Op == flow.Call:
-		return h.editsFunction(l.site.Callee) && !h.callee(l.site).Result(l.site).Fresh
+		return mayBeShared && h.editsFunction(l.site.Callee)
 	}
 	return h.isReworked() || h.isCaredForElsewhere()
-}
-
-func (f *function) editsFunction(name string) bool {
-	return slices.ContainsFunc(f.file.change.edits(), func(e edit) bool { return e.function == name })
-}
-
-// isReported reports whether the function has a finding about a place.
-func (f *function) isReported(rule string, p *flow.Place) bool {
-	for _, known := range f.file.findings {
-		if known.Rule == rule && known.Function == f.defined.Name && known.Subject == p.Text {
-			return true
-		}
-	}
-	return false
 }

@@ -6,7 +6,6 @@ import (
 	"github.com/diffgate/diffgate/analyzers/c/internal/flow"
 	"github.com/diffgate/diffgate/analyzers/c/internal/program"
 	"github.com/diffgate/diffgate/diffgate"
-	"github.com/diffgate/diffgate/internal/c/syntax"
 )
 
 // A life is what a path knows of a pointer that may be freed.
@@ -222,39 +221,6 @@ func (f *function) checkLives() {
 	}
 }
 
-func (f *function) releasesTwice(p *flow.Place) bool {
-	return slices.ContainsFunc(mortal{f, p, true}.explore(), func(v flow.Visit[life]) bool { return v.Mark == freedAgain })
-}
-
-// checkFormerResets reports a release of what was handed on, which an
-// assignment of null used to prevent.
-func (f *function) checkFormerResets() {
-	for _, removed := range f.removals(func(n *flow.Node) bool {
-		return n.Op == flow.Assign && isTracked(n.Place) && n.Value.Signs&flow.Positive == 0 && n.Stmt.Kind != syntax.Declare
-	}) {
-		p := f.counterpart(removed.gone.Place)
-		if p == nil || f.additions() > 0 || f.isReported(DoubleRelease, p) || f.isReported(UseAfterRelease, p) {
-			continue
-		}
-		m := mortal{f, p, true}
-		isRelease := func(n *flow.Node) bool { return m.ends(n, p) != 0 }
-		if !f.Reaching(isRelease, func(n *flow.Node) bool { return n.Sets(p) })[removed.next.ID] {
-			continue
-		}
-		release := slices.IndexFunc(f.Nodes[removed.next.ID:], isRelease)
-		// It was handed on in the few steps before.
-		recent := f.Nodes[max(0, removed.next.ID-6):removed.next.ID]
-		giver := slices.IndexFunc(recent, func(n *flow.Node) bool {
-			return n.Op == flow.Assign && n.Value.Is(p) || slices.ContainsFunc(n.Args, func(arg flow.Value) bool { return arg.Is(p) })
-		})
-		if release >= 0 && giver >= 0 {
-			n := f.Nodes[removed.next.ID+release]
-			f.report(DoubleRelease, p, f.step(n.Pos, "'%s' is released by %s after it was handed on, and is no longer reset in between", p.Text, n.Callee),
-				[]diffgate.Step{f.step(recent[giver].Pos, "'%s' is handed on", p.Text), f.step(n.Pos, "%s releases it", n.Callee)})
-		}
-	}
-}
-
 func (m mortal) reportFreed(v *flow.Visit[life]) {
 	name, freedBy, n := m.place.Text, v.State.freedBy, v.Node
 	if m.file.isReportedAt(m.step(n.Pos, "").Line, UseAfterRelease, DoubleRelease) {
@@ -266,42 +232,10 @@ func (m mortal) reportFreed(v *flow.Visit[life]) {
 		m.report(DoubleRelease, m.place, m.step(n.Pos, "'%s' is released by %s, after %s has released it", name, n.Callee, freedBy.Callee),
 			append(trace, m.step(n.Pos, "%s releases it again", n.Callee)))
 	case usedFreed:
-		m.report(UseAfterRelease, m.place, m.step(n.Pos, "'%s' is used after %s has released it", name, freedBy.Callee), append(trace, m.step(n.Pos, "it is used here")))
+		m.report(UseAfterRelease, m.place, m.step(n.Pos, "'%s' is used after %s has released it", name, freedBy.Callee),
+			append(trace, m.step(n.Pos, "it is used here")))
 	default:
-		m.report(DoubleRelease, m.place, m.step(freedBy.Pos, "'%s' is released by %s but no longer reset, so that it can be used or released again", name, freedBy.Callee),
+		m.report(DoubleRelease, m.place, m.step(freedBy.Pos, "'%s' is released by %s but no longer reset, and so is left dangling", name, freedBy.Callee),
 			append(trace, m.step(n.Pos, "the function returns, and its caller still has the pointer")))
-	}
-}
-
-func (f *file) isReportedAt(line int, rules ...string) bool {
-	return slices.ContainsFunc(f.findings, func(known diffgate.Finding) bool { return known.Line == line && slices.Contains(rules, known.Rule) })
-}
-
-// checkFormerLife reports a use that came before the release in the base and now
-// comes after it, and a pointer that is no longer reset.
-func (m mortal) checkFormerLife() {
-	i := slices.IndexFunc(m.before.Places, func(p *flow.Place) bool { return p.Text == m.place.Text && m.counterpart(p) == m.place })
-	if i < 0 || m.isReported(UseAfterRelease, m.place) || m.isReported(DoubleRelease, m.place) {
-		return
-	}
-	var had [reset + 1]bool
-	var releasers []string
-	for _, v := range (mortal{m.before, m.before.Places[i], true}).explore() {
-		if had[v.Mark] = true; v.State.freedBy != nil {
-			releasers = append(releasers, v.State.freedBy.Callee)
-		}
-	}
-	if had[usedFreed] || had[freedAgain] {
-		return
-	}
-	for _, v := range m.explore() {
-		if v.Blurred || v.State.freedBy == nil || !slices.Contains(releasers, v.State.freedBy.Callee) {
-			continue
-		}
-		isWeak := m.callee(v.State.freedBy).Verb.Action <= program.End && m.callee(v.State.freedBy).Verb.Word != "put"
-		if (!isWeak || m.additions() <= 2) && (v.Mark == usedFreed || v.Mark == freedAgain || v.Mark == leftDangling && had[reset] && !had[leftDangling] && m.additions() <= 2) {
-			m.reportFreed(&v)
-			return
-		}
 	}
 }

@@ -50,57 +50,78 @@ func (m pointer) Watches(s nullness) uint64 {
 
 func (m pointer) Step(v *flow.Visit[nullness]) nullness {
 	n, s := v.Node, v.State
-	if n.Op == flow.Deref && n.Place == m.place {
-		v.Mark = followed
-	}
-	isRefilled := s.phase == isNull && n.Op == flow.Call && (!m.place.IsPrivate() && !m.callee(n).IsStandard() || n.Place == nil && hasAny(n.Callee, "handler", "fatal", "exit", "abort", "throw"))
-	for i, arg := range n.Args {
-		if arg.Is(m.place) {
-			if effect := m.callee(n).Effect(n, i); effect.Has(program.Needs) {
-				v.Mark = followed
-			} else if effect.Has(program.Follows) {
-				v.Mark |= passedOn
-			}
-		}
-		if arg.Address && arg.Place != nil && arg.Place.Indirect && m.place.Root.Variable.Pointer && arg.Place.Parent == m.place && m.callee(n).Reads(n, i) {
-			v.Mark = followed
-		}
-		isRefilled = isRefilled || arg.Address && m.place.Within(arg.Place) ||
-			s.phase == isNull && arg.Place == m.place && n.Place == nil && m.callee(n).Definition() == nil && v.Mark == 0 // a macro may set it
-	}
+	v.Mark = m.use(n)
+	isNew := s.phase == untested && s.origin != nil
 	switch {
 	case n.Op == flow.Assign && n.Place == m.place && n.Value.Signs == flow.Zero:
 		return nullness{isNull, n}
 	case n.Op == flow.Assign && n.Place == m.place && v.Facts.Signs(n.Value)&flow.Zero == 0:
 		return nullness{asserted, n}
-	case n.Op == flow.Assign && n.Value.Is(m.place) && n.Place != m.place && s.phase == untested && s.origin != nil && s.origin.Next[0] == n:
+	case isNew && n.Op == flow.Assign && n.Value.Is(m.place) && n.Place != m.place && s.origin.Next[0] == n:
 		return nullness{phase: asserted} // the copy may be what is tested
-	case n.Sets(m.place) || n.Moves(m.place) || isRefilled:
+	case n.Sets(m.place) || n.Moves(m.place) || slices.ContainsFunc(n.Args, m.isAddress), s.phase == isNull && m.mayMend(n, v.Mark):
 		return nullness{untested, n}
-	case v.Mark&followed != 0 && s.phase != tested,
-		v.Mark == 0 && s.phase == untested && s.origin != nil && n.Next[0] != nil && n.Next[0].Op == flow.Branch && n.Next[0].Place == n.Place &&
-			slices.ContainsFunc(n.Args, func(arg flow.Value) bool { return arg.Is(m.place) }): // a callee tests it
+	case v.Mark&followed != 0 && s.phase != tested:
 		return nullness{phase: asserted}
+	case isNew && v.Mark == 0 && n.Passes(m.place) && n.Next[0].Op == flow.Branch && n.Next[0].Place == n.Place:
+		return nullness{phase: asserted} // a callee tests it
 	}
 	return s
 }
 
+func (m pointer) isAddress(v flow.Value) bool { return v.Address && m.place.Within(v.Place) }
+
+// use returns the marks for what a node does with the pointer.
+func (m pointer) use(n *flow.Node) (mark uint8) {
+	if n.Op == flow.Deref && n.Place == m.place {
+		return followed
+	}
+	for i, arg := range n.Args {
+		isMember := arg.Address && arg.Place != nil && arg.Place.Indirect && arg.Place.Parent == m.place && m.place.Root.Variable.Pointer
+		switch {
+		case isMember && m.callee(n).Reads(n, i), arg.Is(m.place) && m.callee(n).Effect(n, i).Has(program.Needs):
+			return followed
+		case arg.Is(m.place) && m.callee(n).Effect(n, i).Has(program.Follows):
+			mark = passedOn
+		}
+	}
+	return mark
+}
+
+// mayMend reports whether a call may set a null pointer, or never come back.
+func (m pointer) mayMend(n *flow.Node, mark uint8) bool {
+	if n.Op != flow.Call {
+		return false
+	}
+	mayBeMacro := mark == 0 && n.Passes(m.place) && m.callee(n).Definition() == nil
+	return !m.place.IsPrivate() && !m.callee(n).IsStandard() ||
+		n.Place == nil && (mayBeMacro || hasAny(n.Callee, "handler", "fatal", "exit", "abort", "throw"))
+}
+
 func (m pointer) Turn(v *flow.Visit[nullness], side int) nullness {
 	n, s := v.Node, v.State
+	isNullSide := n.Place == m.place && n.Holds[side] == flow.Zero
 	switch {
-	case n.Place != m.place && (n.Value.Place != m.place || !n.Equality):
+	case n.Place != m.place && (n.Value.Place != m.place || !n.Equality), isNullSide && s.phase == isNull:
 		return s
-	case n.Place == m.place && n.Holds[side] == flow.Zero && s.phase == untested && !n.Expanded && n.Stmt.Kind != syntax.Loop && (n.Stmt.Kind != syntax.Simple || n.IsValue) && (!n.IsValue || n.Next[side].Op != flow.Assign):
+	case isNullSide && s.phase == untested && expectsNull(n, side):
 		return nullness{isNull, n}
-	case n.Place == m.place && n.Holds[side] == flow.Zero:
-		if s.phase == isNull {
-			return s
-		}
-		return nullness{phase: asserted} // a path that cannot be taken, or a macro's caution
-	case n.Asserted || s.phase == isNull || !isNullTest(n):
+	case isNullSide || n.Asserted || s.phase == isNull || !isNullTest(n):
 		return nullness{phase: asserted}
 	}
 	return nullness{tested, s.origin}
+}
+
+// expectsNull tells a test which shows that the pointer can be null from mere
+// caution: that of a macro, of a search that is known to end, or of a log line.
+func expectsNull(test *flow.Node, side int) bool {
+	if test.Expanded || test.Stmt.Kind == syntax.Loop {
+		return false
+	}
+	if test.IsValue {
+		return test.Next[side].Op != flow.Assign
+	}
+	return test.Stmt.Kind != syntax.Simple
 }
 
 func (f *function) checkNulls() {
@@ -132,7 +153,8 @@ func (f *function) checkNulls() {
 // mayFollow is a quick test that spares most walks.
 func (f *function) mayFollow(p *flow.Place) bool {
 	return slices.ContainsFunc(f.Nodes, func(n *flow.Node) bool {
-		return n.Op == flow.Deref && n.Place == p || n.Mentions(p) && slices.ContainsFunc(n.Args, func(arg flow.Value) bool { return arg.Is(p) || arg.Address && arg.Place.Within(p) })
+		isWithin := func(arg flow.Value) bool { return arg.Is(p) || arg.Address && arg.Place.Within(p) }
+		return n.Mentions(p) && (n.Op == flow.Deref && n.Place == p || slices.ContainsFunc(n.Args, isWithin))
 	})
 }
 
@@ -150,7 +172,8 @@ func (f *function) usualTest(call *flow.Node, from producer) (*flow.Node, *file)
 	}
 	// A flag, such as one to create what is missing, may rule null out.
 	for i, arg := range call.Args {
-		if i < len(h.call.Args) && arg.Constant != h.call.Args[i].Constant && (arg.Constant == "1" || arg.Constant == "true") && h.call.Args[i].Constant != "" && !f.callee(call).IsStandard() {
+		isSet := (arg.Constant == "1" || arg.Constant == "true") && !f.callee(call).IsStandard()
+		if isSet && i < len(h.call.Args) && h.call.Args[i].Constant != "" && h.call.Args[i].Constant != arg.Constant {
 			return nil, nil
 		}
 	}
@@ -220,7 +243,8 @@ func (m pointer) checkResult(call, use *flow.Node) {
 		test, in := m.usualTest(call, from)
 		// A further result may tell the caller what a test would.
 		hasStatus := from.arg == byResult && slices.ContainsFunc(call.Args, func(arg flow.Value) bool {
-			return arg.Address && slices.ContainsFunc(m.Nodes[call.ID:max(call.ID, use.ID)], func(n *flow.Node) bool { return n.Op == flow.Branch && n.Place == arg.Place })
+			isTest := func(n *flow.Node) bool { return n.Op == flow.Branch && n.Place == arg.Place }
+			return arg.Address && slices.ContainsFunc(m.Nodes[call.ID:max(call.ID, use.ID)], isTest)
 		})
 		if p != m.place || test == nil || hasStatus {
 			return

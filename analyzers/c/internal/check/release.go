@@ -3,10 +3,8 @@ package check
 import (
 	"cmp"
 	"slices"
-	"strings"
 
 	"github.com/diffgate/diffgate/analyzers/c/internal/flow"
-	"github.com/diffgate/diffgate/analyzers/c/internal/program"
 	"github.com/diffgate/diffgate/diffgate"
 )
 
@@ -122,45 +120,8 @@ func (h *holder) survey() *survey {
 	return s
 }
 
-// isUndoing reports whether a release is part of giving up, and not a step in
-// the life of a member that others go on to own.
-func (h *holder) isUndoing(release *flow.Node) bool {
-	return release.Failing || h.haste(release, flow.Any) == 2
-}
-
 func isHeldThrough(v *flow.Visit[holding]) bool {
 	return v.State.site != nil && (v.Mark == 0 || v.Node.Op == flow.Branch)
-}
-
-// isLoss decides whether a path that ends with the resource held should not.
-func (h *holder) isLoss(v *flow.Visit[holding], since map[*flow.Node]uint8, fails bool) bool {
-	site, lender := v.State.site, v.State.lender
-	fates := since[site]
-	_, isOwed := h.owners[site]
-	isReturn := v.Node.Op == flow.Return
-	switch {
-	case v.Blurred && fates&released == 0, !isOwed && fates&released == 0:
-		return false
-	case !h.isCertain(site) && h.callee(site).Verb.Action == program.NoAction && !slices.ContainsFunc(h.resource.releases, func(n *flow.Node) bool { return len(n.Args) == 1 || h.callee(n).Verb.Action > program.End }),
-		!h.isCertain(site) && h.callee(site).Result(site).Seen && h.acquisitions[site.ID] == returned && slices.Contains(h.defined.Signature().Words, "void") && fates&releasedOnSuccess == 0:
-		return false
-	case h.acquisitions[site.ID] == paired && lender == nil:
-		// A function may be meant to return with it held, unless it fails.
-		action := program.VerbOf(h.defined.Name).Action
-		return fails || fates&releasedOnSuccess != 0 && (h.isLock || h.callee(site).Verb.Action == program.Retain || h.callee(site).Verb.Word == "get") && (action < program.Create || action > program.Lock)
-	case h.place.Parent != nil && isReturn && fates&released == 0:
-		return false
-	case !h.place.IsPrivate() && isReturn:
-		// The caller may clean up. One release by hand is too little to show that it does not.
-		isCustom := len(h.resource.releases) > 1 || len(h.resource.releases) == 1 && (h.resource.releases[0].Failing || h.place.Name == "*")
-		return fails && isCustom && fates&releasedOnFailure != 0 && (lender == nil || since[lender]&released != 0)
-	case lender == nil:
-		// What siblings release only on failure is meant to live on, by a way that went unseen.
-		return fails || fates&releasedOnSuccess != 0 || isOwed && !h.isStruct && (fates&released == 0 || !h.isBuilt() && !v.Blurred)
-	case !h.mayKeep(lender), lender.Op == flow.Assign && lender.Place.IsPrivate():
-		return fails || since[lender]&releasedOnSuccess != 0
-	}
-	return fails && since[lender]&releasedOnSuccess != 0
 }
 
 // heldFates returns the fates after one side of a visit.
@@ -202,14 +163,16 @@ func (s *survey) follow(fork int32, side int, next int32) leak {
 	path := s.walk.Path(next, func(i int32) bool { return s.fates[i] == lost && s.walk[i].State.site != nil }, isEnd)
 	for k, i := range path {
 		v := &s.walk[i]
-		if l.end = v.Node; l.at == nil && v.Node.Op == flow.Jump && l.fork.Op == flow.Branch {
+		l.end = v.Node
+		if l.at == nil && v.Node.Op == flow.Jump && l.fork.Op == flow.Branch {
 			l.at = v.Node
 		}
 		if k+1 < len(path) {
 			l.edges = append(l.edges, edge{v.Node, slices.Index(v.Next[:], path[k+1])})
 		}
 	}
-	if l.at = cmp.Or(l.at, l.end); s.place.Kind == flow.Temporary {
+	l.at = cmp.Or(l.at, l.end)
+	if s.place.Kind == flow.Temporary {
 		l.at, l.end = l.site, l.site
 	}
 	from := fork
@@ -221,27 +184,6 @@ func (s *survey) follow(fork int32, side int, next int32) leak {
 		l.sibling = s.walk[path[len(path)-1]].Node
 	}
 	return l
-}
-
-// isDeliberate reports whether the fork exists only to skip the release, as in
-// "if (owned) free(p)", for a reason that the facts do not hold.
-func (s *survey) isDeliberate(l leak) bool {
-	if l.sibling == nil || l.fork.Op != flow.Branch || s.lenient && (s.place.IsPrivate() || s.isLock) {
-		return false
-	}
-	for _, e := range l.edges {
-		// A later test counts too, unless it asks whether the function has failed.
-		isLater := e.node != l.fork
-		if e.node.Op != flow.Branch || isLater && (!s.releasedAfter[e.node.ID] || s.reaches(e.node, e.side, toRelease) || e.node.Place != nil && isStatusName(e.node.Place.Name)) {
-			continue
-		}
-		skipTo := e.node.Next[e.side]
-		rejoins := s.Reaching(func(n *flow.Node) bool { return n == skipTo }, func(n *flow.Node) bool { return n == l.site || n == e.node })
-		if slices.ContainsFunc(s.resource.releases, func(n *flow.Node) bool { return rejoins[n.ID] && (n == l.sibling || isLater && n.ID > e.node.ID) }) {
-			return true
-		}
-	}
-	return false
 }
 
 func (h *holder) reportLeak(l leak) {
@@ -270,12 +212,13 @@ func (h *holder) reportLeak(l leak) {
 	if l.at != l.end && l.at.Op == flow.Jump {
 		trace = append(trace, h.step(l.at.Pos, "this path skips the release"))
 	}
+	isOwner := func(arg flow.Value) bool { return !arg.Address && h.place.Parent.Within(arg.Place) }
 	switch {
 	case h.place.Kind == flow.Temporary:
 		trace = append(trace, h.step(l.end.Pos, "nothing keeps the result"))
 	case l.end.Op == flow.Return:
 		trace = append(trace, h.step(l.end.Pos, "the function returns with '%s' held", name))
-	case l.end.Op == flow.Call && slices.ContainsFunc(l.end.Args, func(arg flow.Value) bool { return !arg.Address && h.place.Parent.Within(arg.Place) }) && !l.end.Sets(h.place):
+	case l.end.Op == flow.Call && slices.ContainsFunc(l.end.Args, isOwner) && !l.end.Sets(h.place):
 		trace = append(trace, h.step(l.end.Pos, "its owner is freed, and '%s' is lost", name))
 	default:
 		trace = append(trace, h.step(l.end.Pos, "'%s' is overwritten", name))
@@ -290,32 +233,4 @@ func (h *holder) reportLeak(l leak) {
 	}) {
 		h.report(MissingRelease, h.place, at, trace, h.fixes(l)...)
 	}
-}
-
-// isCertain reports whether a call acquires by more than the evidence of a release on some path.
-func (h *holder) isCertain(site *flow.Node) bool {
-	_, isOwed := h.owners[site]
-	return h.lenient || isOwed || h.acquisitions[site.ID] == paired || h.isStruct || h.callee(site).Verb.Action == program.Create
-}
-
-// isLastResort reports whether a macro gives up because memory has run out or an
-// assertion has failed. Projects that have one accept what it leaks.
-func (s *survey) isLastResort(l leak) bool {
-	if !l.at.Expanded || l.at.Op != flow.Return || s.lenient || s.isLock {
-		return false
-	}
-	macro, _, _ := strings.Cut(s.file.Text[l.at.Stmt.Pos:max(l.at.Stmt.Pos, l.at.Stmt.End)], "(")
-	return hasAny(macro, "alloc", "oom", "assert")
-}
-
-// isLockDestructor reports whether a release ends a mutex or its like, which on most systems holds nothing.
-func isLockDestructor(name string) bool {
-	return hasAny(name, "mutex", "lock_", "cond_", "spin", "attr_destroy") && !hasAny(name, "block_")
-}
-
-// isBuilt reports whether the function fills in the resource's members, as it does for an object that is to live on.
-func (h *holder) isBuilt() bool {
-	return slices.ContainsFunc(h.Nodes, func(n *flow.Node) bool {
-		return n.Sets(n.Place) && n.Place.Parent.Within(h.place) && !n.Place.IsElement()
-	})
 }

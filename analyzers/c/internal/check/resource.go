@@ -79,7 +79,7 @@ func (f *function) isFreshArgument(n *flow.Node) bool {
 	}
 	for user := n.Next[0]; user != nil && user.IsStep(); user = user.Next[0] {
 		if i := slices.IndexFunc(user.Args, func(arg flow.Value) bool { return arg.Is(n.Place) }); i >= 0 {
-			return f.callee(n).Result(n).Fresh && f.callee(user).Effect(user, i).May&^(program.Follows|program.Needs) == 0
+			return f.callee(n).Result(n).Fresh && f.callee(user).Effect(user, i).OnlyReads()
 		}
 	}
 	return false
@@ -127,7 +127,7 @@ func (f *function) releases(n *flow.Node, i int) (releases, isSure bool) {
 // call has made, and either its body frees that, or it is the last word on it
 // before several exits and is named like its maker.
 func (f *function) actsAsRelease(n *flow.Node, p *flow.Place) bool {
-	if p.Kind != flow.Local || p.Parent != nil || f.haste(n, flow.Any) == 0 && !f.leadsStraight(n, f.lastReturn()) {
+	if p.Kind != flow.Local || p.Parent != nil || f.haste(n, flow.Any) == goesOn && !f.leadsStraight(n, f.lastReturn()) {
 		return false
 	}
 	maker := slices.IndexFunc(f.Nodes[:n.ID], func(other *flow.Node) bool { return other.Op == flow.Call && other.Place == p })
@@ -172,7 +172,8 @@ func (f *function) owes(n *flow.Node, from producer, p *flow.Place) (releaser st
 func (f *function) mayFill(n *flow.Node, arg int) bool {
 	callee := f.callee(n)
 	effect := callee.Effect(n, arg)
-	return effect.Has(program.Writes) && callee.Verb.Action < program.Unlock && callee.Verb.Action != program.Move && !hasAny(n.Callee, "reset", "zero", "memset") && callee.MayAcquire()
+	return effect.Has(program.Writes) && callee.Verb.Action < program.Unlock && callee.Verb.Action != program.Move &&
+		!hasAny(n.Callee, "reset", "zero", "memset") && callee.MayAcquire()
 }
 
 // isReleasedBy reports whether a node releases the resource.
@@ -214,7 +215,9 @@ func (f *function) acquires(n *flow.Node, r *resource) acquisition {
 		if isTwin && i == 0 && (isCounted || !arg.Address && !f.freesOutright(r) && (n.Place == nil || !f.callee(n).ReturnsPointer())) {
 			return paired
 		}
-		if arg.Address && (isOwed || !hasAny(n.Callee, "map_get", "iterate", "next", "peek", "contains") && (isTwin || r.isSure && (r.place.IsPrivate() && r.place.Kind == flow.Local || isOpposite)) && f.mayFill(n, i)) {
+		isLocal := r.place.IsPrivate() && r.place.Kind == flow.Local
+		isLikely := (isTwin || r.isSure && (isLocal || isOpposite)) && !hasAny(n.Callee, "map_get", "iterate", "next", "peek", "contains")
+		if arg.Address && (isOwed || isLikely && f.mayFill(n, i)) {
 			return filled
 		}
 	}

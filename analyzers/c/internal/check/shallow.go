@@ -20,7 +20,8 @@ func (f *function) checkReallocs() {
 			continue
 		}
 		test := pastSteps(n.Next[0])
-		if test == nil || !isNullTest(test) || test.Place != n.Place || test.Asserted || f.haste(test.Next[0], flow.Zero) == 0 || pastSteps(test.Next[0]).Op == flow.Stop {
+		if test == nil || !isNullTest(test) || test.Place != n.Place || test.Asserted ||
+			f.haste(test.Next[0], flow.Zero) == goesOn || pastSteps(test.Next[0]).Op == flow.Stop {
 			continue
 		}
 		// A copy keeps the old block within reach, and some wrappers free it or never fail.
@@ -43,7 +44,8 @@ func (f *function) checkFormerDestructors() {
 			continue
 		}
 		old, callee := gone.Args[0].Place, f.before.callee(gone)
-		if callee.Verb.Action < program.End || !isTracked(old) || f.before.freesOnlyBlock(gone) || callee.Definition() != nil && len(callee.Effect(gone, 0).Members) == 0 {
+		if callee.Verb.Action < program.End || !isTracked(old) || f.before.freesOnlyBlock(gone) ||
+			callee.Definition() != nil && len(callee.Effect(gone, 0).Members) == 0 {
 			continue
 		}
 		p := f.counterpart(old)
@@ -59,7 +61,10 @@ func (f *function) checkFormerDestructors() {
 		if i >= 0 {
 			n := f.Nodes[i]
 			f.report(MissingRelease, p, f.step(n.Pos, "what '%s' holds is no longer released with %s before it is freed", p.Text, gone.Callee),
-				[]diffgate.Step{f.step(f.defined.NamePos, "before the change, this path called %s", gone.Callee), f.step(n.Pos, "%s frees only the block itself", n.Callee)})
+				[]diffgate.Step{
+					f.step(f.defined.NamePos, "before the change, this path called %s", gone.Callee),
+					f.step(n.Pos, "%s frees only the block itself", n.Callee),
+				})
 		}
 	}
 }
@@ -80,6 +85,8 @@ func (f *function) countCalls(name string) (count int) {
 // givesMembersAnew reports whether the change adds another call that is given a place or its members.
 func (f *function) givesMembersAnew(p *flow.Place) bool {
 	return slices.ContainsFunc(f.Nodes, func(n *flow.Node) bool {
-		return f.was[n.ID] == nil && slices.ContainsFunc(n.Args, func(arg flow.Value) bool { return arg.Place.Within(p) && (arg.Place != p || !f.freesOnlyBlock(n)) })
+		return f.was[n.ID] == nil && slices.ContainsFunc(n.Args, func(arg flow.Value) bool {
+			return arg.Place.Within(p) && (arg.Place != p || !f.freesOnlyBlock(n))
+		})
 	})
 }

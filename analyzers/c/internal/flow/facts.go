@@ -114,7 +114,8 @@ func (g *Graph) chooseFacts() {
 		if use == learnt|asked && p.uses == 0 {
 			use = learnt
 		}
-		if p.uses |= use; p.uses == learnt|asked {
+		p.uses |= use
+		if p.uses == learnt|asked {
 			p.bit, chosen = 1<<len(chosen), append(chosen, p)
 		}
 	}

@@ -6,7 +6,11 @@
 // so that a rule sees only calls, assignments, dereferences and tests.
 package flow
 
-import "github.com/diffgate/diffgate/internal/c/syntax"
+import (
+	"slices"
+
+	"github.com/diffgate/diffgate/internal/c/syntax"
+)
 
 // A Graph is one function in one preprocessor configuration.
 type Graph struct {
@@ -163,6 +167,11 @@ func (n *Node) IsStep() bool { return n.Op >= Assign && n.Op <= Deref }
 // Sets reports whether the node stores to a place.
 func (n *Node) Sets(p *Place) bool {
 	return n.Place == p && p != nil && (n.Op == Assign || n.Op == Call || n.Op == Forget)
+}
+
+// Passes reports whether a call is given what a place holds.
+func (n *Node) Passes(p *Place) bool {
+	return slices.ContainsFunc(n.Args, func(arg Value) bool { return arg.Is(p) })
 }
 
 // Moves reports whether the node makes a place's text mean something else.

@@ -35,6 +35,9 @@ const (
 // Has reports whether the effect includes any of some deeds.
 func (e Effect) Has(deeds Deeds) bool { return e.May&deeds != 0 }
 
+// OnlyReads reports whether the argument is sure to be left as it is.
+func (e Effect) OnlyReads() bool { return e.May&^(Follows|Needs) == 0 }
+
 // Effect returns what the callee may do with an argument of a call.
 func (c *Callee) Effect(call *flow.Node, arg int) Effect { return c.effect(call, arg, deepest) }
 

@@ -38,7 +38,8 @@ func (c *Callee) frees(call *flow.Node, arg, depth int) []Freed {
 // a destructor, which may only drop a reference or empty its argument.
 func isPlainFree(name string) bool {
 	parts := words(name)
-	return strings.HasSuffix(parts[len(parts)-1], "free") && (len(parts) == 1 && len(name) <= len("kvfree") || len(parts) == 2 && len(parts[0]) <= 4 && name[0] >= 'a' || strings.HasSuffix(name, "__free"))
+	hasShortPrefix := len(parts) == 1 && len(name) <= len("kvfree") || len(parts) == 2 && len(parts[0]) <= 4 && name[0] >= 'a'
+	return strings.HasSuffix(parts[len(parts)-1], "free") && (hasShortPrefix || strings.HasSuffix(name, "__free"))
 }
 
 // FreedAt reports for which of its results a call frees a place.

@@ -37,7 +37,8 @@ func (c *Callee) result(call *flow.Node, depth int) Result {
 	}
 	isAllocator := len(call.Args) > 0 && allocatorArity(c.Name) == len(call.Args)
 	if depth == 0 || c.Definition() == nil {
-		isAccessor := c.Verb.Action == NoAction && (syntax.IsUpper(c.Name) || c.isMacro && c.prototype == nil) || c.Verb.Action != Create && isAccessorName(c.Name)
+		isAccessor := c.Verb.Action == NoAction && (syntax.IsUpper(c.Name) || c.isMacro && c.prototype == nil) ||
+			c.Verb.Action != Create && isAccessorName(c.Name)
 		// By custom, xmalloc and g_malloc end the program rather than fail.
 		mayFail := !strings.HasPrefix(c.Name, "g_") && (c.Name[0] != 'x' || strings.HasPrefix(c.Name, "xml"))
 		return Result{Fresh: isAllocator, Nullable: isAllocator && mayFail, Borrowed: isAccessor}
@@ -100,7 +101,8 @@ func (f *Function) originOf(p *flow.Place, depth int) Result {
 			borrowed = borrowed || n.Op == flow.Forget || n.Value.Place != nil && !n.Value.Place.IsPrivate()
 		case n.Op == flow.Assign && n.Value.Place.Within(p) && (n.Value.Place == p || n.Value.Address):
 			shared = shared || !n.Place.Within(p)
-		case n.Op == flow.Deref && n.Place == p, n.Op == flow.Branch && n.Place == p && (endsProgram(n.Next[0]) || n.Next[1].Op == flow.Return && n.Next[1].Value.Is(p)):
+		case n.Op == flow.Deref && n.Place == p,
+			n.Op == flow.Branch && n.Place == p && (endsProgram(n.Next[0]) || n.Next[1].Op == flow.Return && n.Next[1].Value.Is(p)):
 			guarded = true
 		}
 		for i, arg := range n.Args {

@@ -14,7 +14,8 @@ func words(name string) (parts []string) {
 			if i > start {
 				parts = append(parts, strings.ToLower(name[start:i]))
 			}
-			if start = i; isSign {
+			start = i
+			if isSign {
 				start++
 			}
 		}
@@ -56,13 +57,14 @@ var actions = func() map[string]Action {
 	for action, list := range map[Action]string{
 		Keep: `add append prepend insert push set register attach link enqueue queue store save submit schedule adopt own give
 			install assign replace post defer bind wrap cache track spawn async`,
-		Move:    "detach steal swap move take transfer",
-		Create:  "new create open alloc allocate dup clone make build",
-		Begin:   "borrow claim reserve checkout connect init initialize start begin get enter setup prepare map pin enable",
-		Retain:  "ref incref incr retain hold grab addref",
-		Lock:    "lock trylock rdlock wrlock tryrdlock trywrlock timedlock spinlock acquire",
-		Unlock:  "unlock rdunlock wrunlock spinunlock",
-		End:     "put delete del clear cleanup clean fini deinit uninit discard drop finish end done leave exit rollback teardown unpin term stop unlink shutdown return yield relinquish recycle retire reclaim unreserve checkin disconnect",
+		Move:   "detach steal swap move take transfer",
+		Create: "new create open alloc allocate dup clone make build",
+		Begin:  "borrow claim reserve checkout connect init initialize start begin get enter setup prepare map pin enable",
+		Retain: "ref incref incr retain hold grab addref",
+		Lock:   "lock trylock rdlock wrlock tryrdlock trywrlock timedlock spinlock acquire",
+		Unlock: "unlock rdunlock wrunlock spinunlock",
+		End: `put delete del clear cleanup clean fini deinit uninit discard drop finish end done leave exit rollback teardown
+			unpin term stop unlink shutdown return yield relinquish recycle retire reclaim unreserve checkin disconnect`,
 		Release: "release close destroy dispose unref decref decr unmap dealloc deallocate destruct",
 		Free:    "free",
 	} {
@@ -120,7 +122,8 @@ func actionOf(word string) Action {
 	switch action, ok := actions[word]; {
 	case ok:
 		return action
-	case word == "freezero", strings.Contains(word, "free") && !strings.HasSuffix(word, "freed") && !strings.Contains(word, "freez") && !strings.Contains(word, "freelist"):
+	case word == "freezero",
+		strings.Contains(word, "free") && !strings.HasSuffix(word, "freed") && !strings.Contains(word, "freez") && !strings.Contains(word, "freelist"):
 		return Free
 	case strings.HasSuffix(word, "close"), word == "closedir", word == "closesocket":
 		return Release
