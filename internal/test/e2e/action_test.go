@@ -119,11 +119,11 @@ func TestActionOnACleanChange(t *testing.T) {
 	h := newHub(t, testkit.Files{"notes.txt": "one\n", "ring.h": ring, "use.c": ringUser})
 	start := h.origin.Git("rev-parse", "main")
 	h.commit("main", testkit.Files{"leak.c": leak})
-	h.act(h.push("main", start), "1", "", "CC=/nonexistent", "GOOS=plan9", "GOFLAGS=-toolexec=false").want(1, "Build diffgate")
+	h.act(h.push("main", start), "1", "analyzers: cppcheck", "CC=/nonexistent", "GOOS=plan9", "GOFLAGS=-toolexec=false").want(1, "Build diffgate")
 	h.wantAnnotated("leak.c:4")
 
 	// The failed push has saved the binary, and results for units that it did not touch.
-	h.act(h.pullRequest(testkit.Files{"use.c": ringUser + "int first(void) { return ring[0]; }\n"}), "1", "").
+	h.act(h.pullRequest(testkit.Files{"use.c": ringUser + "int first(void) { return ring[0]; }\n"}), "1", "analyzers: cppcheck").
 		want(0, "passed, no new findings").wantCount(0, "Build diffgate").wantCount(0, "::error")
 	outputs := h.wantOutputs(map[string]string{"verdict": "pass", "new": "0", "fixed": "0", "warnings": "false", "warnings-in-diff": "false", "sarif": "",
 		"changed-lines": "1", "analyzed-lines": "1", "gaps": "0"})
@@ -206,7 +206,8 @@ func TestActionInAMatrixOfVariants(t *testing.T) {
 		checks = append(checks, fmt.Sprint(variant, " ", check.Conclusion, " ", strings.Contains(string(h.Uploads[i].SARIF), `"diffgate/`+variant+`/"`)))
 	}
 	slices.Sort(checks)
-	if diff := cmp.Diff([]string{"large success true", "small failure true"}, checks); diff != "" {
+	// The lines that only the other variant builds are a gap.
+	if diff := cmp.Diff([]string{"large neutral true", "small failure true"}, checks); diff != "" {
 		t.Errorf("check runs, and whether an upload has their category (-want +got):\n%s", diff)
 	}
 	if artifacts, caches := h.stored("artifacts/*"), h.stored("cache/diffgate-results-*"); len(artifacts) != 2 || len(caches) != 2 {

@@ -40,7 +40,7 @@ func newFaultRig(t *testing.T) *faultRig {
 }
 
 func (r *faultRig) args(more ...string) []string {
-	return append([]string{binary, "check", "--cache-dir", r.cache}, more...)
+	return append([]string{binary, "check", "--analyzers", "cppcheck", "--cache-dir", r.cache}, more...)
 }
 
 func (r *faultRig) check(more ...string) run {
