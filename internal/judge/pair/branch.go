@@ -2,7 +2,11 @@ package pair
 
 // Under which condition a statement runs.
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/diffgate/diffgate/internal/judge/source"
+)
 
 // A branch is the body of an if, an else, a loop or a case.
 type branch struct {
@@ -12,6 +16,9 @@ type branch struct {
 	// subject is the statement that the label depends on: the switch of a case,
 	// the if of an else. Any other label is its own subject.
 	subject int
+
+	// above is the case directly before this one, which falls through to it.
+	above *branch
 }
 
 // branch returns the innermost branch around a statement, or nil at the top of
@@ -31,6 +38,9 @@ func (s spot) branch() *branch {
 		case s.isHeader(i):
 			own = nil
 		case (first == "case" || first == "default") && in != nil:
+			if in.label == i-1 && in.label != guard && s.file.Language == source.C {
+				own.above = in
+			}
 			in = s.branches[guard]
 			own.outer, own.subject = in, guard
 			opened[guard] = own
@@ -65,7 +75,18 @@ func sameOpening(a *scope, ours *branch, b *scope, theirs *branch) bool {
 	if ours == nil || theirs == nil {
 		return ours == theirs
 	}
-	return sameButForNames(spot{a, ours.label}, spot{b, theirs.label}) && sameButForNames(spot{a, ours.subject}, spot{b, theirs.subject})
+	sameLabel := func(label int) bool {
+		return slices.ContainsFunc(theirs.labels(), func(other int) bool { return sameButForNames(spot{a, label}, spot{b, other}) })
+	}
+	return slices.ContainsFunc(ours.labels(), sameLabel) && sameButForNames(spot{a, ours.subject}, spot{b, theirs.subject})
+}
+
+// labels returns the last few labels that lead to a branch.
+func (b *branch) labels() (labels []int) {
+	for ; b != nil && len(labels) < mostAlternatives; b = b.above {
+		labels = append(labels, b.label)
+	}
+	return labels
 }
 
 func sameGuard(b, h *site) bool { return sameBranch(b.spot(), h.spot()) }

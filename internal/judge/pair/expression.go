@@ -88,7 +88,7 @@ func (s spot) operationAt(tokens []string, at int) *expression {
 	if start > 0 && tokens[start-1] != "," && !isOpener(tokens[start-1]) {
 		start, _ = operandAround(tokens, start-1)
 	}
-	if end < len(tokens) {
+	if end < len(tokens) && !isCloser(tokens[end]) {
 		_, end = operandAround(tokens, end)
 	}
 	return &expression{spot: s, anchor: tokens[at], terms: termsOf(tokens[start:end]), arguments: termsOf(tokens[at:end])}

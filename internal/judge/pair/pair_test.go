@@ -224,6 +224,7 @@ func TestIdentical(t *testing.T) {
 func FuzzFindings(f *testing.F) {
 	f.Add("package a\nfunc (t T) f(p string) { x := T{a: 1}; for _, v := range x { g(v)[0].y = *p } }", "package a\nfunc f() { g(func(a int) {}(1)) }", true)
 	f.Add("int f(int *p) { switch (*p) { case 1: p = (int *)malloc(4); else return -p[(1]; } }", "#define A(x\nint g() { f(&) ; = . -> ) ( }", false)
+	f.Add("void f() { g[a *]; }", "void f() { g[b *]; }", false)
 	f.Fuzz(func(t *testing.T, base, head string, isGo bool) {
 		name := map[bool]string{true: "a.go", false: "a.c"}[isGo]
 		everywhere := func(text string) side {
