@@ -106,7 +106,7 @@ func TestEightRunsShareARepositoryAndACache(t *testing.T) {
 
 func TestDamagedCache(t *testing.T) {
 	r := newFaultRig(t)
-	r.wantRightAnswer()
+	cold := r.check("--jobs", "1").want(1, "1 new, 0 fixed, 1 existing").wantCount(0, "(0 analysed")
 	err := filepath.Walk(r.cache, func(path string, info fs.FileInfo, err error) error {
 		if err != nil || info.IsDir() {
 			return err
@@ -116,7 +116,7 @@ func TestDamagedCache(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	r.check().want(1, "1 new, 0 fixed, 1 existing", "4 analysed, 0 cached")
+	r.check("--jobs", "1").want(1, cold.stdout) // which counts what was analysed
 }
 
 func TestFaultyToolIsNeverAPassAndIsNotCached(t *testing.T) {
