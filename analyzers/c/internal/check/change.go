@@ -117,7 +117,7 @@ func (c *Change) isWide() bool {
 // isReworked reports whether so much has changed that the base says little about what the function should do.
 func (f *function) isReworked() bool {
 	deletions := f.deletions()
-	return f.file.change.isWide() || f.additions() > 2 || deletions > 16 || deletions > 3 && 2*len(f.Nodes) < len(f.before.Nodes)
+	return f.file.change.isWide() || f.additions() > 5 || deletions > 16 || deletions > 3 && 2*len(f.Nodes) < len(f.before.Nodes)
 }
 
 // additions counts the steps that the base's version of the function lacks.

@@ -41,6 +41,9 @@ func (m mortal) ends(n *flow.Node, p *flow.Place) flow.Signs {
 		return 0
 	}
 	when := m.file.FreedAt(n, p)
+	if when == 0 && m.dropsOnlyReference(n, p) {
+		return flow.Any
+	}
 	if when != 0 || !m.lenient && m.callee(n).Definition() != nil {
 		return when
 	}
@@ -53,6 +56,16 @@ func (m mortal) ends(n *flow.Node, p *flow.Place) flow.Signs {
 		}
 	}
 	return 0
+}
+
+// dropsOnlyReference reports whether a call puts back what the function has got, and has not counted again.
+func (m mortal) dropsOnlyReference(n *flow.Node, p *flow.Place) bool {
+	isCounted := func(other *flow.Node) bool {
+		return other.Passes(p) && (m.callee(other).Verb.Action == program.Retain || m.callee(other).Verb.Word == "get" && m.callee(other).Verb.IsLast)
+	}
+	verb := m.callee(n).Verb
+	return verb.Word == "put" && verb.IsLast && len(n.Args) == 1 && n.Passes(p) && p.Parent == nil &&
+		m.undoesMaker(n, p) && !slices.ContainsFunc(m.Nodes, isCounted)
 }
 
 // mayEnd reports whether a release may concern the argument itself, and not only its members.

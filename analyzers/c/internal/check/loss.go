@@ -32,7 +32,7 @@ func (h *holder) isLoss(v *flow.Visit[holding], since map[*flow.Node]uint8, fail
 		isTemporary := isOwed && !h.isStruct && (fates&released == 0 || !h.isBuilt() && !v.Blurred)
 		return fails || fates&releasedOnSuccess != 0 || isTemporary
 	case !h.mayKeep(lender), lender.Op == flow.Assign && lender.Place.IsPrivate():
-		return fails || since[lender]&releasedOnSuccess != 0
+		return fails || since[lender]&releasedOnSuccess != 0 || !h.mayKeep(lender) && since[lender]&released == 0 && fates&releasedOnSuccess != 0
 	}
 	return fails && since[lender]&releasedOnSuccess != 0
 }
@@ -51,7 +51,7 @@ func (h *holder) seemsBorrowed(site *flow.Node, fates uint8) bool {
 // mayReturnHolding reports whether a success may be meant to leave a pair open.
 func (h *holder) mayReturnHolding(site *flow.Node) bool {
 	own, verb := program.VerbOf(h.defined.Name).Action, h.callee(site).Verb
-	isBalanced := h.isLock || verb.Action == program.Retain || verb.Word == "get"
+	isBalanced := h.isLock || verb.Action == program.Retain || verb.Word == "get" || verb.Word == "enter" || verb.Word == "take"
 	return !isBalanced || own >= program.Create && own <= program.Lock
 }
 

@@ -182,8 +182,12 @@ func (f *function) usualTest(call *flow.Node, from producer) (*flow.Node, *file)
 		if call.Place != nil || !callee.ClearsThrough(from.arg) {
 			return nil, nil
 		}
-	} else if result := callee.Result(call); !result.Nullable && result.Seen ||
-		h.tested < 3 && !(result.Nullable && (result.Fresh || callee.IsDefinedIn(f.file.Source) || isLookup(call.Callee))) {
+		return h.test, in
+	}
+	// Few tests are evidence only beside a body that is seen to return null.
+	result := callee.Result(call)
+	isEvident := result.Nullable && (result.Fresh || callee.IsDefinedIn(f.file.Source) || isLookup(call.Callee))
+	if result.Seen && !result.Nullable || h.tested < 3 && !isEvident && (h.tested < 2 || !result.Nullable && !isLookup(call.Callee)) {
 		return nil, nil
 	}
 	return h.test, in

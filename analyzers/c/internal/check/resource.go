@@ -111,6 +111,8 @@ func (f *function) releases(n *flow.Node, i int) (releases, isSure bool) {
 		return false, false // a size, for the statistics
 	case action == program.Unlock:
 		return i == 0, true
+	case !arg.Address && f.undoesMaker(n, arg.Place):
+		return true, true
 	case callee.Definition() == nil:
 		isCandidate := len(n.Args) == 1 || !arg.Place.Variable.Integer && (!arg.Address || i == len(n.Args)-1 || n.Args[i+1].Constant != "")
 		return isCandidate && (action > program.End || len(n.Args) == 1), action > program.End
@@ -202,17 +204,22 @@ func (f *function) acquires(n *flow.Node, r *resource) acquisition {
 		return none
 	}
 	_, isOwed := r.owners[n]
-	isOpposite := verb.Action >= program.Create && verb.Action <= program.Lock
-	if n.Place == r.place && !(r.isStruct && f.callee(n).IsMacro()) && (isOwed || (r.isSure || isOpposite) && !f.callee(n).Result(n).Borrowed) {
+	isOpposite := verb.Action >= program.Create && verb.Action <= program.Lock || verb.Word == "take"
+	isInitializer := r.isStruct && f.callee(n).IsMacro()
+	if n.Place == r.place && !isInitializer && (isOwed || (r.isSure || isOpposite) && !f.isBorrowed(n, r)) {
 		return returned
 	}
 	isTwin := isOpposite && slices.ContainsFunc(r.releases, func(release *flow.Node) bool { return verb.IsUndoneBy(f.callee(release).Verb) })
 	for i, arg := range n.Args {
+		if arg.Is(r.place.Parent) && r.place.IsElement() && hasAny(n.Callee, "pipe", "socketpair") && arg.Place.Variable.Array {
+			return filled
+		}
 		if arg.Place != r.place || arg.Interior {
 			continue
 		}
-		isCounted := verb.Action >= program.Retain
-		if isTwin && i == 0 && (isCounted || !arg.Address && !f.freesOutright(r) && (n.Place == nil || !f.callee(n).ReturnsPointer())) {
+		isMaker := n.Place != nil && (n.Place.Variable.Pointer || f.callee(n).ReturnsPointer())
+		isEntered := !isMaker && !f.freesOutright(r) && (!arg.Address || verb.Word == "enter" || verb.Word == "take")
+		if isTwin && i == 0 && (verb.Action >= program.Retain || isEntered) {
 			return paired
 		}
 		isLocal := r.place.IsPrivate() && r.place.Kind == flow.Local
@@ -222,6 +229,19 @@ func (f *function) acquires(n *flow.Node, r *resource) acquisition {
 		}
 	}
 	return none
+}
+
+// isBorrowed lets several releases outweigh a name, but not a body.
+func (f *function) isBorrowed(n *flow.Node, r *resource) bool {
+	callee := f.callee(n)
+	return callee.Result(n).Borrowed && (callee.Definition() != nil || callee.IsMacro() || len(r.releases) < 2)
+}
+
+// undoesMaker reports whether a call is the opposite of one that has made a place, as pool_put is of pool_get.
+func (f *function) undoesMaker(n *flow.Node, p *flow.Place) bool {
+	return slices.ContainsFunc(f.Nodes[:n.ID], func(maker *flow.Node) bool {
+		return maker.Op == flow.Call && maker.Place == p && f.callee(maker).Verb.IsUndoneBy(f.callee(n).Verb)
+	})
 }
 
 func (f *function) freesOutright(r *resource) bool {

@@ -55,7 +55,7 @@ func (v Verb) IsLock() bool { return v.Action == Lock || v.Action == Unlock }
 var actions = func() map[string]Action {
 	byWord := map[string]Action{}
 	for action, list := range map[Action]string{
-		Keep: `add append prepend insert push set register attach link enqueue queue store save submit schedule adopt own give
+		Keep: `add append prepend insert push set register attach link enqueue queue store save submit schedule adopt own
 			install assign replace post defer bind wrap cache track spawn async`,
 		Move:   "detach steal swap move take transfer",
 		Create: "new create open alloc allocate dup clone make build",
@@ -64,7 +64,7 @@ var actions = func() map[string]Action {
 		Lock:   "lock trylock rdlock wrlock tryrdlock trywrlock timedlock spinlock acquire",
 		Unlock: "unlock rdunlock wrunlock spinunlock",
 		End: `put delete del clear cleanup clean fini deinit uninit discard drop finish end done leave exit rollback teardown
-			unpin term stop unlink shutdown return yield relinquish recycle retire reclaim unreserve checkin disconnect`,
+			unpin term stop unlink shutdown return yield relinquish recycle retire reclaim unreserve checkin disconnect give abort`,
 		Release: "release close destroy dispose unref decref decr unmap dealloc deallocate destruct",
 		Free:    "free",
 	} {
@@ -101,7 +101,7 @@ func VerbOf(name string) Verb {
 		switch last := len(parts) - 1; {
 		case isLock && slices.Contains([]string{"release", "exit", "leave", "give"}, parts[last]), name == "LeaveCriticalSection":
 			verb.Action = Unlock
-		case name == "sem_post" || parts[last] == "give" && last > 0:
+		case name == "sem_post":
 			verb.Action = Unlock
 		case name == "sem_wait":
 			verb.Action = Lock
@@ -163,9 +163,9 @@ func allocatorArity(name string) int {
 
 // undoers lists, for a verb that takes hold of its argument, those that let it go.
 var undoers = map[string]string{
-	"get": "put", "enter": "leave exit", "pin": "unpin", "map": "unmap", "begin": "end rollback", "open": "close",
+	"get": "put", "enter": "leave exit", "pin": "unpin", "map": "unmap", "begin": "end rollback abort", "open": "close",
 	"init": "deinit uninit fini destroy cleanup release free clear dispose term end", "start": "stop",
-	"borrow": "return", "claim": "yield relinquish release", "reserve": "unreserve release", "checkout": "checkin",
+	"take": "give return", "borrow": "return", "claim": "yield relinquish release", "reserve": "unreserve release", "checkout": "checkin",
 }
 
 // IsUndoneBy reports whether two names differ only in opposite verbs, as
@@ -176,7 +176,7 @@ func (v Verb) IsUndoneBy(release Verb) bool {
 
 // IsVague reports whether a verb is as often about something else as about a release.
 func (v Verb) IsVague() bool {
-	return slices.Contains([]string{"end", "done", "finish", "leave", "exit", "stop", "shutdown", "term", "rollback"}, v.Word)
+	return slices.Contains([]string{"end", "done", "finish", "leave", "exit", "stop", "shutdown", "term", "rollback", "abort", "give"}, v.Word)
 }
 
 // isAccessorName reports whether a function is named like one that only finds or converts a pointer.
