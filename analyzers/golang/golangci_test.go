@@ -272,3 +272,11 @@ func TestOldFormattingHidesNoNew(t *testing.T) {
 		files{"a.go": "package a\n\nfunc H()  {}\n\nvar B  = 2\n"},
 	).wantNew("a.go:3 gofmt")
 }
+
+func TestInlineInTests(t *testing.T) {
+	const declares = "\n\nfunc New(n int) int { return n }\n\n//go:fix inline\nfunc Old(n int) int { return New(n) }\n"
+	newGate(t,
+		files{".golangci.yml": v2("govet"), "old/old.go": "package old" + declares, "a.go": "package a" + declares},
+		files{"a_test.go": "package a\n\nimport \"example.com/shop/old\"\n\nvar Own = Old(1)\nvar Other = old.Old(1)\n"},
+	).wantNew("a_test.go:6 inline")
+}

@@ -20,12 +20,12 @@ var goconstLinter = &Linter{
 	build: configured(goconstSettings{MinLen: 3, MinOccurrences: 3, Min: 3, Max: 3, MatchConstant: true, IgnoreCalls: true}, newGoconst),
 }
 
-func newGoconst(s goconstSettings, env *Env) (*analysis.Analyzer, error) {
+func newGoconst(s goconstSettings, _ *Env) (*analysis.Analyzer, error) {
 	config := goconst.Config{
 		IgnoreStrings: s.IgnoreStringValues, IgnoreTests: s.IgnoreTests, IgnoreFunctions: s.IgnoreFunctions,
 		MinStringLength: s.MinLen, MinOccurrences: s.MinOccurrences, ParseNumbers: s.Numbers, NumberMin: s.Min, NumberMax: s.Max,
 		MatchWithConstants: s.MatchConstant, FindDuplicates: s.FindDuplicates, EvalConstExpressions: s.EvalConstExpressions,
-		ExcludeTypes: map[goconst.Type]bool{goconst.Call: s.IgnoreCalls, goconst.CompositeLit: env.V1},
+		ExcludeTypes: map[goconst.Type]bool{goconst.Call: s.IgnoreCalls},
 	}
 	return newPass("goconst", func(p *pass) error {
 		issues, err := goconst.Run(p.Files, p.Fset, p.TypesInfo, &config)

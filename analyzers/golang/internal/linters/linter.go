@@ -58,7 +58,6 @@ type Env struct {
 	Go                string // the version, such as 1.24
 	Base              string // from where the settings' paths count
 	ConfigDir         string
-	V1                bool // the settings are for version 1 of golangci-lint
 
 	// Only names the checks that are wanted, where not all are.
 	Only []string

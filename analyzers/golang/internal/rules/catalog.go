@@ -58,7 +58,7 @@ func catalog(unchecked []string) (all []*Rule) {
 	add := func(like Rule, passes ...*analysis.Analyzer) {
 		for _, pass := range passes {
 			rule := like
-			rule.Analyzer, rule.upstream, rule.needs = withDefaultSettings(pass), pass, needsOf(pass)
+			rule.Analyzer, rule.upstream, rule.needs = wrapped(pass), pass, needsOf(pass)
 			all = append(all, &rule)
 		}
 	}

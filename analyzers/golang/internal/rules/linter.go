@@ -95,7 +95,6 @@ func (s *Set) newBuilder(module Module, file *golangci.File) *builder {
 	b.key = cache.NewKey("go linters").Add(module.Path, module.Dir, module.Go, fmt.Sprint(s.choice))
 	if file != nil {
 		b.env.Go, b.env.Base, b.env.ConfigDir = cmp.Or(file.Go, module.Go), file.Base(module.Dir), path.Dir(file.Path)
-		b.env.V1 = file.V1
 		b.key.Add(file.Path, file.Hash)
 	}
 	b.env.Read = func(name string) ([]byte, error) {

@@ -10,6 +10,7 @@ import (
 
 	"github.com/gordonklaus/ineffassign/pkg/ineffassign"
 	"golang.org/x/tools/go/analysis"
+	"golang.org/x/tools/go/analysis/passes/inline"
 	"golang.org/x/tools/go/analysis/passes/printf"
 	"golang.org/x/tools/go/analysis/passes/shadow"
 	"golang.org/x/tools/go/analysis/passes/unusedresult"
@@ -39,12 +40,14 @@ func (b *builder) standardLinter(name string) chooser {
 	return nil
 }
 
-// withDefaultSettings wraps the passes whose settings are package variables,
-// which another module's configuration may change.
-func withDefaultSettings(pass *analysis.Analyzer) *analysis.Analyzer {
+// wrapped wraps the passes whose settings are package variables,
+// which another module's configuration may change, and one that needs mending.
+func wrapped(pass *analysis.Analyzer) *analysis.Analyzer {
 	switch pass {
 	case shadow.Analyzer, unusedresult.Analyzer, ineffassign.Analyzer:
 		return linters.WithGlobalFlags(pass, struct{}{})
+	case inline.Analyzer:
+		return newInline()
 	case unused.Analyzer.Analyzer:
 		return newUnused(defaultUnusedOptions)
 	}
@@ -128,7 +131,7 @@ func chooseGovet(b *builder, linter string) (rules []*Rule, lacking []string, er
 		}
 	}
 	for _, rule := range b.set.All {
-		if rule.linter() != "govet" || !s.enables(rule) || b.File.V1 && rule.Name == "inline" {
+		if rule.linter() != "govet" || !s.enables(rule) {
 			continue
 		}
 		rule = enabledAs(linter, rule)
