@@ -86,3 +86,17 @@ func TestEachSideGetsItsCompileCommands(t *testing.T) {
 		t.Errorf("the tool did not run again with the new commands: %+v", result.Findings)
 	}
 }
+
+func TestFixesOfSARIF(t *testing.T) {
+	repo := testkit.NewChange(t, testkit.Files{"a.txt": "one\n"}, testkit.Files{"a.txt": "one\né teh\n"})
+	const place = `{"charOffset": 6, "charLength": 3}`
+	const found = `{"ruleId": "typo", "message": {"text": "m"}, "locations": [{"physicalLocation": {"artifactLocation": {"uri": "a.txt"}, "region": ` + place + `}}],
+		"fixes": [{"artifactChanges": [{"artifactLocation": {"uri": "a.txt"}, "replacements": [{"deletedRegion": ` + place + `, "insertedContent": {"text": "the"}}]}]}]}`
+	script := `printf '{"runs": [{"results": [%s]}]}' "$(grep -q teh a.txt && echo '` + found + `')"`
+	result := check(t, repo, t.TempDir(), command.Options{Command: []string{"sh", "-c", script}, Files: []string{"*.txt"}, Format: "sarif"})
+	wantFindings(t, result, "new a.txt:2:4 typo")
+	want := []diffgate.Edit{{Path: "a.txt", Line: 2, Column: 4, EndLine: 2, EndColumn: 7, Text: "the"}}
+	if len(result.Findings) != 1 || len(result.Findings[0].Fixes) != 1 || !slices.Equal(result.Findings[0].Fixes[0].Edits, want) {
+		t.Errorf("got %+v, want the edits %+v", result.Findings, want)
+	}
+}

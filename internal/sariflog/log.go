@@ -83,8 +83,8 @@ type Trouble struct {
 	Paths   []string // may be empty, also where the message names a file
 }
 
-// Parse parses SARIF 2.1.0: one document, or several in a row, as from a tool
-// behind xargs. It leaves out results that are suppressed or that report no
+// Parse parses SARIF 2.1.0, or 2.2, which only adds to it: one document, or several
+// in a row, as from a tool behind xargs. It leaves out results that are suppressed or that report no
 // defect, and fails if the file says that its tool did.
 func Parse(text string) (*Log, error) {
 	if strings.TrimSpace(text) == "" {

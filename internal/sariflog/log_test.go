@@ -91,7 +91,7 @@ func TestTroubles(t *testing.T) {
 }
 
 func TestSeveralDocuments(t *testing.T) {
-	const one = `{"runs": [{"results": [{"message": {"text": "m"}}]}]}` + "\n"
+	const one = `{"version": "2.2", "runs": [{"results": [{"message": {"text": "m"}}]}]}` + "\n"
 	if log, err := sariflog.Parse(one + one); err != nil || len(log.Results) != 2 {
 		t.Errorf("got %+v and %v, want two results", log, err)
 	}
@@ -102,5 +102,12 @@ func TestSeveralDocuments(t *testing.T) {
 		if _, err := sariflog.Parse(text); !strings.Contains(fmt.Sprint(err), want) {
 			t.Errorf("%s: got %v, want an error with %q", text, err, want)
 		}
+	}
+}
+
+func TestSemgrepCountsBytes(t *testing.T) {
+	log := parseRun(t, `"tool": {"driver": {"name": "Semgrep OSS"}}, "results": [{"locations": [{"physicalLocation": {"region": {"startLine": 1}}}]}]`)
+	if unit := log.Results[0].Region.Unit; unit != sariflog.Bytes {
+		t.Errorf("its columns are in unit %d", unit)
 	}
 }

@@ -19,8 +19,11 @@ func (r *inRun) location(in *inLocation, rule descriptor) Location {
 // is SARIF's way to give none.
 func (r *inRun) region(in inRegion) Region {
 	unit := CodePoints
-	if r.ColumnKind == "utf16CodeUnits" {
+	switch {
+	case r.ColumnKind == "utf16CodeUnits":
 		unit = UTF16Units
+	case r.ColumnKind == "" && strings.HasPrefix(strings.ToLower(r.Tool.Driver.Name), "semgrep"):
+		unit = Bytes // for which SARIF has no word; a fix in other units would cut the code
 	}
 	switch {
 	case in.StartLine > 0:

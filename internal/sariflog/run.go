@@ -18,8 +18,8 @@ var errExternal = errors.New("it keeps results in external property files; have 
 
 func (r *reader) document(document *inLog) error {
 	switch {
-	case document.Version != "" && !strings.HasPrefix(document.Version, "2.1."):
-		return fmt.Errorf("it is SARIF %s, and only 2.1.0 is read", document.Version)
+	case document.Version != "" && !strings.HasPrefix(document.Version, "2.1.") && !strings.HasPrefix(document.Version, "2.2"):
+		return fmt.Errorf("it is SARIF %s, and only 2.1.0 and 2.2 are read", document.Version)
 	case len(document.Runs) == 0:
 		return errors.New(`it is JSON without "runs", so it records no analysis`)
 	}

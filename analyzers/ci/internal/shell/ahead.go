@@ -129,20 +129,20 @@ func (p *pursuit) dropAt(s *syntax.Stmt) {
 	case p.status == inverted && !p.tested:
 		p.decide(kept) // "! command" wants it to fail
 	case p.retried:
-		p.drop(lossRetry, s)
+		p.drop(lossRetry)
 	case p.handling || i == 0:
-		p.drop(lossHandler, s)
+		p.drop(lossHandler)
 	case p.whyGoesOn(list[i-1]) == lossNone:
-		p.drop(lossChain, s)
+		p.drop(lossChain)
 	default:
-		p.drop(p.whyGoesOn(list[i-1]), s)
+		p.drop(p.whyGoesOn(list[i-1]))
 	}
 }
 
 func (p *pursuit) exit(s *syntax.Stmt, args []*syntax.Word) {
 	switch {
 	case len(args) == 0 || soleVariable(args[0]) == "?":
-	case value(args[0]) == "0":
+	case value(args[0]) == "0" || soleVariable(args[0]) == "PIPESTATUS": // by now of another command
 		p.dropAt(s)
 	case p.readsStatus(s) || p.readsMark(s) || p.handling || len(p.assigns[soleVariable(args[0])]) == 0 && !p.isArithmeticExit(args[0]):
 		p.status = failing
@@ -158,7 +158,7 @@ func (p *pursuit) isArithmeticExit(word *syntax.Word) bool {
 
 func (p *pursuit) assign(s *syntax.Stmt, assigns []*syntax.Assign, informed bool) {
 	if informed && !p.retried {
-		p.drop(lossSaved, s)
+		p.drop(lossSaved)
 	}
 	p.dropAt(s)
 	for _, assign := range assigns {
@@ -228,7 +228,7 @@ func (p *pursuit) react(s *syntax.Stmt, informed bool) {
 	})
 	if informed {
 		p.tested = true
-		p.drop(lossHandler, s)
+		p.drop(lossHandler)
 	}
 	p.dropAt(s)
 	for _, name := range assignedBy(s) {

@@ -64,6 +64,7 @@ const (
 		"eslint stylelint rubocop yamllint hadolint actionlint markdownlint ansible-lint tflint codespell pre-commit"
 	checkersOtherVerbs = "install install-deps uninstall autoupdate clean cache gc format fmt version linters tool build " +
 		"generate bootstrap open info show-report merge-reports"
+	formatCheckers   = "black isort prettier rustfmt cppcheck"
 	checkSubcommands = "go:vet cargo:clippy cargo:check cargo:nextest helm:lint helm:test terraform:validate"
 	checkWords       = "test tests unittest unittests runtest runtests selftest itest e2e lint linter linters pytest smoketest"
 

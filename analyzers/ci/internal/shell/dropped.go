@@ -132,7 +132,7 @@ func (w *walker) isWorthReporting(c candidate, culprit culprit, r result) bool {
 	case c.role == roleCheck:
 		return true
 	case r.retried:
-		return c.role >= roleFetch
+		return c.role >= roleStep
 	case r.tested || c.options.relaxed || c.role < roleBuild:
 		return false
 	}

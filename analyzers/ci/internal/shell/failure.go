@@ -84,7 +84,7 @@ func alwaysSucceeds(s *syntax.Stmt) bool {
 	}
 	name, _ := simple(s)
 	stdout, _ := destinations(s)
-	return isNoop(s) || name == "set" || isPrint(name) && !isFile(stdout)
+	return isNoop(s) && len(s.Redirs) == 0 || name == "set" || isPrint(name) && !isFile(stdout)
 }
 
 func hasSubstitution(root syntax.Node) bool {

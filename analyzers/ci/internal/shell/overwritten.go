@@ -114,19 +114,46 @@ func (w *walker) checkTrap(s *syntax.Stmt) {
 	}
 }
 
-// overwritingExit returns the "exit 0" that a handler always reaches, or an
-// "exit $?" that comes after other commands.
+// overwritingExit returns the exit that a handler always reaches, if its status
+// is 0 or that of one of the handler's own commands.
 func (w *walker) overwritingExit(body []*syntax.Stmt) *syntax.Stmt {
+	isOwnStatus := map[string]bool{} // by variable
 	for i, s := range body {
+		isOwnStatus["?"] = i > 0
 		name, args := simple(s)
-		if name == "exit" && len(args) > 0 && (value(args[0]) == "0" || i > 0 && soleVariable(args[0]) == "?") {
+		if name == "exit" && len(args) > 0 && (value(args[0]) == "0" || isOwnStatus[soleVariable(args[0])]) {
 			return s
 		}
 		if w.mayFail(s) || anyStmt(s, writesRecord) {
 			break
 		}
+		for _, name := range assignedBy(s) {
+			delete(isOwnStatus, name)
+		}
+		for _, assign := range assignsOf(s) {
+			if assign.Name != nil && assign.Value != nil {
+				isOwnStatus[assign.Name.Value] = isOwnStatus[soleVariable(assign.Value)]
+			}
+		}
 	}
 	return nil
+}
+
+// checkCompose reports tests under "docker compose up", which succeeds however
+// its containers end.
+func (w *walker) checkCompose(s *syntax.Stmt, f fate) {
+	args := commandLine(s)
+	up := slices.Index(args, "up")
+	if up < 1 || args[0] != "docker-compose" && (args[0] != "docker" || args[1] != "compose") || f.status == statusWaived || f.captured || s.Background {
+		return
+	}
+	isOption := func(arg string) bool {
+		return arg == unknown || strings.HasPrefix(arg, "-") && !among(arg, "--build --force-recreate --remove-orphans --quiet-pull")
+	}
+	isTests := func(service string) bool { return among(service, checkWords) || strings.HasSuffix(service, "-tests") }
+	if rest := args[up+1:]; slices.ContainsFunc(rest, isTests) && !slices.ContainsFunc(rest, isOption) {
+		w.report(ruleLost, s, `a failure of the tests is lost: "up" succeeds however a container ends; add --exit-code-from`)
+	}
 }
 
 // checkFind reports "find -exec ... \;", which passes on no status.

@@ -3,6 +3,7 @@ package shell
 import (
 	"path"
 	"slices"
+	"strconv"
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
@@ -19,12 +20,12 @@ func matters(f fate, used bool) weight {
 }
 
 func (w *walker) checkPipe(all []*syntax.Stmt, f fate) {
-	if w.options.Pipefail || f.pipeStatus || f.status == statusWaived {
+	if w.options.Pipefail || f.pipeStatus && !w.readsOnlyLastStatus(all) || f.status == statusWaived {
 		return
 	}
 	last := all[len(all)-1]
 	lost := w.heaviest(all[:len(all)-1])
-	if lost.weight < matters(f, f.captured || !onlyShows(all[1:])) || w.isChecked(f.variable) || w.isNoticedInPipe(lost, all) ||
+	if lost.weight < matters(f, f.captured || !onlyShows(all[1:])) || w.isChecked(f.variable) || w.isNoticedInPipe(lost, all, f) ||
 		w.script.Recipe && !w.mattersInRecipe(lost, last, f) {
 		return
 	}
@@ -39,16 +40,43 @@ func (w *walker) checkPipe(all []*syntax.Stmt, f fate) {
 	w.report(ruleLost, lost.stmt, `a failure of %q is lost in the pipe to %s; set -o pipefail`, lost.name, reader).Fix = w.setPipefail()
 }
 
+// readsOnlyLastStatus reports whether what the script takes from PIPESTATUS
+// after a pipe is no more than "$?" would be.
+func (w *walker) readsOnlyLastStatus(all []*syntax.Stmt) bool {
+	list, i := w.siblings(enclosing[*syntax.Stmt](w.program, all[len(all)-1]))
+	if i+1 >= len(list) {
+		return false
+	}
+	last := "${PIPESTATUS[" + strconv.Itoa(len(all)-1) + "]}"
+	return !slices.ContainsFunc(w.reads["PIPESTATUS"], func(r read) bool { return within(r.node, list[i+1]) && w.source(r.node) != last }) &&
+		w.firstRead("PIPESTATUS", list[i+1]) != nil
+}
+
 // isNoticedInPipe reports whether what reads a failed command's output may well
 // fail in its stead.
-func (w *walker) isNoticedInPipe(lost culprit, all []*syntax.Stmt) bool {
+func (w *walker) isNoticedInPipe(lost culprit, all []*syntax.Stmt, f fate) bool {
 	last := all[len(all)-1]
-	if judgesInput(last) || lost.weight < weightWork && !acceptsAnything(last) || slices.ContainsFunc(all[1:], w.keepsForJudging) {
+	if judgesInput(last) || w.insistsOnInput(last) || lost.weight < weightWork && !acceptsAnything(last) || slices.ContainsFunc(all[1:], w.keepsForJudging) {
 		return true
 	}
 	// Even "grep -v" fails if nothing reaches it, as nothing does from a failed query.
 	args := commandLine(last)
-	return len(args) > 0 && args[0] == "grep" && (lost.weight < weightWork || slices.ContainsFunc(all[1:], judgesInput))
+	hasStatus := f.variable != nil || enclosing[*syntax.CmdSubst](w.program, last) == nil
+	return len(args) > 0 && args[0] == "grep" && hasStatus && (lost.weight <= weightQuery || slices.ContainsFunc(all[1:], judgesInput))
+}
+
+// insistsOnInput reports whether s is a group that opens with "read ... || exit".
+func (w *walker) insistsOnInput(s *syntax.Stmt) bool {
+	group, ok := s.Cmd.(*syntax.Block)
+	if !ok || len(group.Stmts) == 0 {
+		return false
+	}
+	first, ok := group.Stmts[0].Cmd.(*syntax.BinaryCmd)
+	if !ok || first.Op != syntax.OrStmt {
+		return false
+	}
+	name, _ := simple(first.X)
+	return name == "read" && w.mayFail(first.Y)
 }
 
 // keepsForJudging reports whether s is a tee whose file the script goes on to test.

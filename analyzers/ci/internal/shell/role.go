@@ -14,7 +14,7 @@ type role int
 
 const (
 	roleNone   role = iota
-	roleFetch       // it downloads what later commands need
+	roleStep        // later commands need what it does, such as a download
 	roleBuild       // it builds, installs or publishes
 	roleVerify      // its name says that it checks something, but it may be a question
 	roleCheck       // tests and linters, whose status is all that they are run for
@@ -29,7 +29,20 @@ func roleOf(args []string) role {
 	operands := slices.DeleteFunc(slices.Clone(args[1:]), func(arg string) bool {
 		return arg == "" || arg == unknown || arg[0] == '-' || strings.Contains(arg, "=")
 	})
+	asksForVerdict := slices.ContainsFunc(args[1:], func(arg string) bool {
+		return among(arg, "--check -check --exit-code") || strings.HasPrefix(arg, "--error-exitcode")
+	})
 	switch {
+	case asksForVerdict && (among(name, formatCheckers) || slices.Contains(operands, "fmt")):
+		return roleCheck
+	case asksForVerdict:
+		return roleVerify
+	case name == "manage.py" && slices.Contains(operands, "test"):
+		return roleCheck
+	case name == "coverage" && len(operands) > 1 && operands[0] == "run":
+		return roleOf(operands[1:])
+	case name == "wget" && !slices.Contains(args, "--spider") || name == "curl" && hasFlag(args, "O", "--remote-name"):
+		return roleStep
 	case among(name, checkers):
 		if len(operands) > 0 && among(operands[0], checkersOtherVerbs) {
 			return roleNone
@@ -49,9 +62,26 @@ func roleOf(args []string) role {
 	case among(name, builders):
 		return roleBuild
 	case strings.Contains(args[0], "/") && !strings.HasPrefix(args[0], "/") || isScript(name):
-		return roleOfName(name)
+		return roleOfScript(args[0])
 	}
 	return roleNone
+}
+
+func roleOfScript(name string) role {
+	base := strings.TrimSuffix(path.Base(name), path.Ext(name))
+	if among(base, "run all run-all run_all runall") {
+		return max(roleOfName(path.Base(path.Dir(name))), roleStep)
+	}
+	if named := roleOfName(base); named != roleNone || isChore(base) {
+		return named
+	}
+	// One that is run again and again may only be asking whether something is up.
+	if slices.ContainsFunc(words(base), func(word string) bool {
+		return among(word, "wait ready health healthcheck ping poll probe status is has")
+	}) {
+		return roleNone
+	}
+	return roleStep
 }
 
 // roleOfName goes by the words of a script's or a target's name.
@@ -104,8 +134,8 @@ func roleOfSubcommand(tool string, args, operands []string) role {
 			return roleCheck
 		case among(tool+":"+verb, buildSubcommands) || among(verb, "build install publish push") && tool != "git":
 			return roleBuild
-		case among(verb, "pull clone fetch download"):
-			return roleFetch
+		case among(verb, "pull clone fetch download update"):
+			return roleStep
 		case among(tool, "yarn pnpm"):
 			return roleOfName(verb)
 		case i > 0 && tool != "docker" || i > 2 || among(verb, askingVerbs):
@@ -145,6 +175,9 @@ func (w *walker) ownRole(s *syntax.Stmt) role {
 	if w.defined[args[0]] != nil {
 		return roleNone
 	}
+	if function := enclosing[*syntax.FuncDecl](w.program, s); soleVariable(call.Args[0]) == "@" && function != nil && function.Name != nil {
+		return w.roleOfArguments(function.Name.Value)
+	}
 	// "$GO" and "${MAKE}" are mostly what they are called.
 	if name := strings.ToLower(soleVariable(call.Args[0])); among(name, taskRunners) || among(name, checkers) || hasSubcommands(name) || isInterpreter(name) {
 		args[0] = name
@@ -152,6 +185,17 @@ func (w *walker) ownRole(s *syntax.Stmt) role {
 		return roleCheck
 	}
 	return roleOf(args)
+}
+
+// roleOfArguments is for a function that runs what it is given.
+func (w *walker) roleOfArguments(function string) role {
+	highest := roleStep
+	for _, call := range w.calls[function] {
+		if _, args := simple(call); w.spend() {
+			highest = max(highest, roleOf(values(args)))
+		}
+	}
+	return highest
 }
 
 // runsCheck reports whether there is a test or a linter in a node, or in a

@@ -257,6 +257,7 @@ func (w *walker) command(s *syntax.Stmt, f fate) {
 	case !w.setOptions(name, args):
 		w.note(s, f, w.options)
 		w.checkFind(s, f)
+		w.checkCompose(s, f)
 		w.checkInner(s, f)
 	}
 }
