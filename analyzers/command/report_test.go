@@ -88,11 +88,11 @@ func TestEachSideGetsItsCompileCommands(t *testing.T) {
 }
 
 func TestFixesOfSARIF(t *testing.T) {
-	repo := testkit.NewChange(t, testkit.Files{"a.txt": "one\n"}, testkit.Files{"a.txt": "one\né teh\n"})
+	repo := testkit.NewChange(t, testkit.Files{"a.txt": "one\n"}, testkit.Files{"a.txt": "one\né xyz\n"})
 	const place = `{"charOffset": 6, "charLength": 3}`
 	const found = `{"ruleId": "typo", "message": {"text": "m"}, "locations": [{"physicalLocation": {"artifactLocation": {"uri": "a.txt"}, "region": ` + place + `}}],
 		"fixes": [{"artifactChanges": [{"artifactLocation": {"uri": "a.txt"}, "replacements": [{"deletedRegion": ` + place + `, "insertedContent": {"text": "the"}}]}]}]}`
-	script := `printf '{"runs": [{"results": [%s]}]}' "$(grep -q teh a.txt && echo '` + found + `')"`
+	script := `printf '{"runs": [{"results": [%s]}]}' "$(grep -q xyz a.txt && echo '` + found + `')"`
 	result := check(t, repo, t.TempDir(), command.Options{Command: []string{"sh", "-c", script}, Files: []string{"*.txt"}, Format: "sarif"})
 	wantFindings(t, result, "new a.txt:2:4 typo")
 	want := []diffgate.Edit{{Path: "a.txt", Line: 2, Column: 4, EndLine: 2, EndColumn: 7, Text: "the"}}

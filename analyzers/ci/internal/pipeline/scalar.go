@@ -48,10 +48,14 @@ func (d *Document) contentStart(node *yaml.Node) int {
 		}
 	}
 	for at < len(d.source) && strings.Contains("&!#", d.source[at:at+1]) {
-		if d.source[at] == '#' {
+		switch d.source[at] {
+		case '#':
 			skipTo("\n")
+		case '&':
+			skipTo(" \t\n:?%@`") // the parser also ends an anchor's name at these
+		default:
+			skipTo(" \t\n")
 		}
-		skipTo(" \t\n")
 		at = d.skipSpace(at, false)
 	}
 	switch {

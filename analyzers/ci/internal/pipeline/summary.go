@@ -63,7 +63,8 @@ func (d *Document) checkSummary(id, job *yaml.Node) []text.Finding {
 	inSteps := expressionsOf(d.get(job, "steps")) + expressionsOf(d.get(job, "env"))
 	isNamed := summaryName().MatchString(id.Value+" "+d.str(job, "name")) || summaryMessage().MatchString(inSteps)
 	onlyJudges, canFail := d.onlyJudges(steps)
-	if !onlyJudges || !isNamed && !(canFail && strings.Contains(inSteps, ".result")) {
+	judgesResults := canFail && strings.Contains(inSteps, ".result")
+	if !onlyJudges || !isNamed && !judgesResults {
 		return nil
 	}
 	report := func(at *yaml.Node, format string, args ...any) []text.Finding {

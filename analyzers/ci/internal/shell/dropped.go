@@ -84,7 +84,8 @@ func (w *walker) pursueAll() {
 			c.role = w.roleOfWait(c.stmt)
 		}
 		culprit := w.weigh(c.stmt)
-		if c.role == roleNone && !w.isLostInInnerShell(c, culprit) && !(w.script.Compared && w.isWorthChecking(c, culprit)) {
+		isCompared := w.script.Compared && w.isWorthChecking(c, culprit)
+		if c.role == roleNone && !w.isLostInInnerShell(c, culprit) && !isCompared {
 			continue
 		}
 		r := w.pursue(c)
