@@ -81,15 +81,15 @@ func TestSearchFindsExactlyTheCauses(t *testing.T) {
 }
 
 func TestSearchProvesNothingWithoutEvidence(t *testing.T) {
-	ranked, timeUp, calls := suspects(t, []string{"a", "b", "c", "d", "e"}), errors.New("time is up"), 0
+	ranked, timeUp, calls := suspects(t, []string{"a", "b", "c", "d", "e", "f", "g"}), errors.New("time is up"), 0
 	for name, trial := range map[string]cause.Trial{
 		"it stays":         func([]cause.Suspect) (bool, *model.Failure, error) { return false, nil, nil },
 		"nothing compiles": func([]cause.Suspect) (bool, *model.Failure, error) { return false, &model.Failure{}, nil },
 		"time runs out before the set is the smallest": func(chosen []cause.Suspect) (bool, *model.Failure, error) {
-			if calls++; calls > 4 {
+			if calls++; calls > 6 {
 				return false, nil, timeUp
 			}
-			return has(chosen, 4), nil, nil
+			return has(chosen, 6), nil, nil
 		},
 	} {
 		if got, _ := cause.Search(ranked, trial); got != nil {

@@ -23,6 +23,12 @@ func Names(text *source.File, f *model.Finding) map[string]int {
 			}
 		}
 	}
+	// The token that the finding points at is the likeliest to have changed its meaning.
+	if statement, token := text.At(f.Line, f.Column); statement >= 0 && f.Column > 0 {
+		if name := text.Statements[statement].Tokens()[token]; source.IsName(name) {
+			names[name] += 2
+		}
+	}
 	for _, name := range importedBy(text, names) {
 		names[name] = max(names[name], 1)
 	}

@@ -24,7 +24,10 @@ import (
 const (
 	// singlesTried is how many suspects are tried alone before halving. One of
 	// the first few is usually right, and halving takes more trials than that.
-	singlesTried = 3
+	singlesTried = 5
+
+	// singlesMended is how many of those are tried again with their partners.
+	singlesMended = 2
 
 	// mostMends bounds the attempts to make one tree compile.
 	mostMends = 6
@@ -76,6 +79,11 @@ func (s *search) start() (enough []int) {
 		all[i] = i
 	}
 	for i := range min(singlesTried, len(all)) {
+		if s.try([]int{i}).isGone {
+			return []int{i}
+		}
+	}
+	for i := range min(singlesMended, len(all)) {
 		if set, isGone := s.mend([]int{i}, []int{i}, without(all, []int{i})); isGone {
 			return set
 		}
