@@ -16,6 +16,7 @@ var passes = []pass{
 	{"extracted or inlined", expressionKeys, extracted},
 	{"edited", runKeys, edited},
 	{"moved with its function", expressionKeys, movedWithItsFunction},
+	{"moved and edited", expressionKeys, movedAndEdited},
 	{"drifted", pathEndKeys, drifted},
 	{"measured again", measureKeys, measuredAgain},
 	{"same block", blockKeys, sameComplaint},
@@ -132,6 +133,23 @@ func movedWithItsFunction(b, h *site) float64 {
 		return 0
 	}
 	if !sameGuard(b, h) && surroundings(b, h, false) < sharedSurroundings {
+		return 0
+	}
+	return editScore(b, h)
+}
+
+// movedAndEdited finds a long statement that went to another function with a
+// neighbour, and was edited on the way.
+func movedAndEdited(b, h *site) float64 {
+	if b.PathEnd || b.expression().anchor != h.expression().anchor || sameFunction(b.scope, h.scope) || b.staysBehind() || h.staysBehind() {
+		return 0
+	}
+	if b.scope.name == "" || h.scope.name == "" || b.scope.isHeader(b.statement) || !adapted(b.spot(), h.spot()) {
+		return 0
+	}
+	// A function that is written in another's place has like neighbours by chance.
+	replacesIt := b.scope.isOneSided() && h.scope.isOneSided()
+	if min(len(b.code()), len(h.code())) < longStatement || replacesIt || surroundings(b, h, true) == 0 {
 		return 0
 	}
 	return editScore(b, h)
