@@ -8,7 +8,7 @@ import (
 // What an answer is worth in waiting.
 const (
 	perEntry = 100 * time.Millisecond
-	perMiss  = 2 * time.Millisecond
+	perMiss  = time.Millisecond
 	perByte  = time.Second / (1 << 20)
 )
 

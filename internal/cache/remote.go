@@ -14,7 +14,7 @@ import (
 )
 
 // connections is the number of requests that may be under way at once.
-const connections = 32
+const connections = 64
 
 // A remote speaks Bazel's HTTP cache protocol: GET and PUT of ADDRESS/ac/HASH.
 // After a failure it sends nothing more, and every entry is absent.

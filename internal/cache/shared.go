@@ -25,7 +25,7 @@ import (
 const (
 	// mostFruitless is how many times in a row Load asks in vain for entries
 	// that the index does not name, before it believes the index.
-	mostFruitless = 6
+	mostFruitless = 3
 
 	// refreshAfter is when an entry that is still in use is sent again, in case
 	// the store has dropped it.
@@ -36,6 +36,7 @@ type shared struct {
 	remote    *remote
 	salt      string
 	index     func() index
+	mayFill   func() bool
 	fetches   Flights[name, []byte]
 	fruitless atomic.Int32
 
@@ -52,6 +53,9 @@ func (c *Cache) Share(ctx context.Context, address, token string) error {
 	}
 	s := &shared{remote: r, salt: releaseID(), used: map[string]bool{}}
 	s.index = sync.OnceValue(s.fetchIndex)
+	// Most tokens only read. One small request says so, while the run works.
+	s.mayFill = sync.OnceValue(func() bool { return r.put(nameOf(s.salt, probeKey), nil) == nil })
+	go s.mayFill()
 	c.shared = s
 	return nil
 }
@@ -130,8 +134,7 @@ func (s *shared) fill(c *Cache) {
 	s.mu.Lock()
 	used := maps.Clone(s.used)
 	s.mu.Unlock()
-	// Most tokens only read, and learn so from one small request.
-	if len(used) == 0 || s.remote.put(nameOf(s.salt, probeKey), nil) != nil {
+	if !s.mayFill() {
 		return
 	}
 	var (

@@ -72,6 +72,7 @@ func TestFreshMachineNeedsFewRequests(t *testing.T) {
 	finish(t, main)
 
 	store.gets.Store(0)
+	store.puts.Store(0)
 	dir := t.TempDir()
 	fresh := machine(t, dir, store.URL)
 	for i := range 200 {
@@ -83,7 +84,6 @@ func TestFreshMachineNeedsFewRequests(t *testing.T) {
 	if value, _ := fresh.Load("large"); !hasEmpty || !bytes.Equal(value, large) || store.gets.Load() != 2+mostFruitless {
 		t.Errorf("the empty entry: %t; the large one has %d bytes; %d requests", hasEmpty, len(value), store.gets.Load())
 	}
-	store.puts.Store(0)
 	if finish(t, fresh); store.puts.Load() != 1 {
 		t.Errorf("%d entries were sent, want only the probe", store.puts.Load())
 	}
@@ -143,12 +143,16 @@ func TestFailingSharedCacheCostsANotice(t *testing.T) {
 			fullPatience = 50 * time.Millisecond
 		}
 		var requests atomic.Int32
-		server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) { requests.Add(1); handler(w, r) }))
+		server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+			requests.Add(1)
+			_, _ = io.Copy(io.Discard, r.Body) // until then the server does not notice a client that leaves
+			handler(w, r)
+		}))
 		c := machine(t, t.TempDir(), strings.Replace(server.URL, "//", "//me:hunter2@", 1))
 		c.Load("a")
 		c.Store("b", large)
 		_, kept := c.Load("b")
-		if notice := c.Finish(); !kept || !strings.Contains(notice, want) || strings.Contains(notice, "hunter2") || requests.Load() > 1 {
+		if notice := c.Finish(); !kept || !strings.Contains(notice, want) || strings.Contains(notice, "hunter2") || requests.Load() > 2 {
 			t.Errorf("%s: the folder works: %t; %d requests; %s", want, kept, requests.Load(), notice)
 		}
 		server.Close()
