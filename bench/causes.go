@@ -32,7 +32,7 @@ type causesBench struct {
 }
 
 // mostOfACommit keeps one hunk with hundreds of findings from being the sample.
-const mostOfACommit = 3
+const mostOfACommit = 10
 
 func causesCommand(b *bench, flags *flag.FlagSet) func() error {
 	c := &causesBench{replay: newReplay(b, flags), slowdowns: map[string][]float64{}}

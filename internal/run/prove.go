@@ -58,7 +58,7 @@ func (s *session) prove(ctx context.Context, e *judge.Evidence, cases []*judge.C
 	limited, cancel := context.WithTimeout(ctx, s.ProofTime)
 	defer cancel()
 	e.Proofs = map[string]judge.Proof{}
-	p := &prover{session: s, comparison: e.Comparisons[0], trials: map[string]*trial{}}
+	p := &prover{session: s, comparison: e.Comparisons[0], trials: map[string]*trial{}, answers: map[string]answer{}}
 	for _, c := range cases {
 		if c.OnAddedLine || limited.Err() != nil {
 			continue
@@ -83,6 +83,8 @@ type prover struct {
 	*session
 	comparison *judge.Comparison
 	trials     map[string]*trial // by the hunks that they take back
+	answers    map[string]answer
+	proven     []*model.Cause // without repeats
 }
 
 // cause searches the files that reach the finding's units and, if taking back
@@ -95,7 +97,10 @@ func (p *prover) cause(ctx context.Context, c *judge.Case) (*model.Cause, error)
 			return nil, err
 		}
 		tried = len(suspects)
-		proven, err := cause.Search(suspects, func(chosen []cause.Suspect) (bool, *model.Failure, error) { return p.try(ctx, c, chosen) })
+		proven, err := cause.Search(suspects, p.proven, func(chosen []cause.Suspect) (bool, *model.Failure, error) { return p.try(ctx, c, chosen) })
+		if proven != nil && !slices.ContainsFunc(p.proven, func(known *model.Cause) bool { return slices.Equal(known.Places(), proven.Places()) }) {
+			p.proven = append(p.proven, proven)
+		}
 		if proven != nil || err != nil {
 			return proven, err
 		}
@@ -109,21 +114,36 @@ func (p *prover) try(ctx context.Context, c *judge.Case, chosen []cause.Suspect)
 	for _, suspect := range chosen {
 		key += fmt.Sprintf(" %s#%d", suspect.File.Path(), suspect.Hunk+1)
 	}
-	if p.trials[key] == nil {
-		if len(p.trials) == keptTrials {
-			clear(p.trials)
-		}
-		if p.trials[key], err = p.takeBack(chosen); err != nil {
-			return false, nil, err
-		}
-	}
-	a, err := p.trials[key].askAbout(ctx, c)
+	a, err := p.answer(ctx, c, chosen, key)
 	if len(a.failures) > 0 {
 		p.logf("%s: without the hunks%s: %s", c.Position(), key, a.failures[0].Message)
 		return false, a.failures[0], err
 	}
 	p.logf("%s: without the hunks%s: it goes: %v", c.Position(), key, a.Lost[c.ID])
 	return a.Lost[c.ID], nil, err
+}
+
+// answer runs a trial once for all the findings that the same units report.
+func (p *prover) answer(ctx context.Context, c *judge.Case, chosen []cause.Suspect, key string) (a answer, err error) {
+	question := key + " " + c.Path
+	for _, report := range c.Reports {
+		question += fmt.Sprintf(" %p", report)
+	}
+	if a, isKnown := p.answers[question]; isKnown {
+		return a, nil
+	}
+	if p.trials[key] == nil {
+		if len(p.trials) == keptTrials {
+			clear(p.trials)
+		}
+		if p.trials[key], err = p.takeBack(chosen); err != nil {
+			return answer{}, err
+		}
+	}
+	if a, err = p.trials[key].ask(ctx, []*judge.Case{c}, false); err == nil {
+		p.answers[question] = a
+	}
+	return a, err
 }
 
 // takeBack derives the head without some suspects, which are sorted.

@@ -7,7 +7,6 @@ package run
 
 import (
 	"context"
-	"fmt"
 	"slices"
 
 	"github.com/diffgate/diffgate/internal/git"
@@ -22,9 +21,6 @@ type trial struct {
 	session *session
 	base    *base           // the derived tree
 	tasks   map[*task]*task // by the task of the check, once listed
-
-	// answers are kept by the units that were asked, which many findings share.
-	answers map[string]answer
 }
 
 // newTrial derives a tree. Its changes lead from that tree to the head.
@@ -34,7 +30,7 @@ func (s *session) newTrial(edits []workspace.Edit, changes []git.Change) *trial 
 	for _, edit := range edits {
 		changed = append(changed, edit.Path)
 	}
-	return &trial{session: s, tasks: map[*task]*task{}, answers: map[string]answer{}, base: &base{
+	return &trial{session: s, tasks: map[*task]*task{}, base: &base{
 		tree: tree, changes: changes, changed: sets.Sorted(changed), files: diff.New(changes, s.reader(tree)), added: s.bases[0].added,
 	}}
 }
@@ -58,21 +54,6 @@ func (tr *trial) task(ctx context.Context, checked *task) *task {
 type answer struct {
 	judge.Contrast
 	failures []*model.Failure // that the head does not have
-}
-
-// askAbout analyses the units that report a finding.
-func (tr *trial) askAbout(ctx context.Context, c *judge.Case) (a answer, err error) {
-	key := c.Path
-	for _, report := range c.Reports {
-		key += fmt.Sprintf(" %p", report)
-	}
-	a, isKnown := tr.answers[key]
-	if !isKnown {
-		if a, err = tr.ask(ctx, []*judge.Case{c}, false); err == nil {
-			tr.answers[key] = a
-		}
-	}
-	return a, err
 }
 
 // ask analyses the units that report some findings, and with everything set

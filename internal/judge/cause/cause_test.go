@@ -66,7 +66,7 @@ func TestSearchFindsExactlyTheCauses(t *testing.T) {
 				want = append(want, other)
 			}
 		}
-		got, err := cause.Search(suspects(t, names), func(chosen []cause.Suspect) (bool, *model.Failure, error) {
+		got, err := cause.Search(suspects(t, names), nil, func(chosen []cause.Suspect) (bool, *model.Failure, error) {
 			for i := range count {
 				if other, ok := partner[i]; ok && has(chosen, i) != has(chosen, other) {
 					return false, &model.Failure{Message: "undefined: " + names[i]}, nil
@@ -92,8 +92,19 @@ func TestSearchProvesNothingWithoutEvidence(t *testing.T) {
 			return has(chosen, 6), nil, nil
 		},
 	} {
-		if got, _ := cause.Search(ranked, trial); got != nil {
+		if got, _ := cause.Search(ranked, nil, trial); got != nil {
 			t.Errorf("%s: got %+v", name, got)
 		}
+	}
+}
+
+func TestSearchTriesAnEarlierCauseEarly(t *testing.T) {
+	trials := 0
+	got, _ := cause.Search(suspects(t, []string{"a", "b", "c", "d", "e", "f", "g"}), []*model.Cause{{Path: "h.h", Line: 13}}, func(chosen []cause.Suspect) (bool, *model.Failure, error) {
+		trials++
+		return has(chosen, 6), nil, nil
+	})
+	if got == nil || got.Line != 13 || trials != 2 {
+		t.Errorf("got %+v after %d trials", got, trials)
 	}
 }

@@ -29,6 +29,9 @@ const (
 	// singlesMended is how many of those are tried again with their partners.
 	singlesMended = 2
 
+	// earlierTried is how many of the latest causes of other findings are tried.
+	earlierTried = 3
+
 	// mostMends bounds the attempts to make one tree compile.
 	mostMends = 6
 
@@ -55,10 +58,11 @@ type search struct {
 
 // Search returns the proven cause among ranked suspects. It returns nil if
 // taking back all of them does not remove the finding, and an error if a trial
-// does, as when time runs out.
-func Search(suspects []Suspect, trial Trial) (*model.Cause, error) {
+// does, as when time runs out. The causes of earlier findings are tried early,
+// since one hunk often has many.
+func Search(suspects []Suspect, earlier []*model.Cause, trial Trial) (*model.Cause, error) {
 	s := &search{suspects: suspects, trial: trial, results: map[string]result{}}
-	enough := s.start()
+	enough := s.start(earlier)
 	for size := (len(enough) + 1) / 2; len(enough) > 1 && s.err == nil; {
 		smaller := s.dropRun(enough, size)
 		switch {
@@ -73,14 +77,24 @@ func Search(suspects []Suspect, trial Trial) (*model.Cause, error) {
 	return s.cause(enough), s.err
 }
 
-func (s *search) start() (enough []int) {
+func (s *search) start(earlier []*model.Cause) (enough []int) {
 	all := make([]int, len(s.suspects))
 	for i := range all {
 		all[i] = i
 	}
+	var likely [][]int
 	for i := range min(singlesTried, len(all)) {
-		if s.try([]int{i}).isGone {
-			return []int{i}
+		likely = append(likely, []int{i})
+	}
+	for _, cause := range earlier[max(len(earlier)-earlierTried, 0):] {
+		set := slices.DeleteFunc(slices.Clone(all), func(i int) bool { return !slices.Contains(cause.Places(), s.suspects[i].Place()) })
+		if len(set) > 0 {
+			likely = slices.Insert(likely, 1, set)
+		}
+	}
+	for _, set := range likely {
+		if s.try(set).isGone {
+			return set
 		}
 	}
 	for i := range min(singlesMended, len(all)) {
