@@ -108,6 +108,7 @@ func (p *pursuit) run(s *syntax.Stmt) flow {
 		p.dropAt(s)
 		return flowsOn
 	}
+	p.forgetLoopVariable(s)
 	informed := p.readsStatus(s) || p.readsMark(s)
 	if assigns := assignsOf(s); assigns != nil {
 		p.assign(s, assigns, informed)

@@ -226,3 +226,24 @@ func loopVariables(loop syntax.Node) []string {
 	}
 	return names
 }
+
+// forgetLoopVariable unmarks the variable that a "for" starts anew, as the next
+// retry loop does with the counter of the last.
+func (p *pursuit) forgetLoopVariable(s *syntax.Stmt) {
+	clause, ok := s.Cmd.(*syntax.ForClause)
+	if !ok || p.readsMark(clause.Loop) && !isCounted(clause.Loop) {
+		return
+	}
+	names := assignedBy(clause.Loop)
+	if each, ok := clause.Loop.(*syntax.WordIter); ok {
+		names = []string{each.Name.Value}
+	}
+	for _, name := range names {
+		delete(p.marks, name)
+	}
+}
+
+func isCounted(loop syntax.Loop) bool {
+	counted, ok := loop.(*syntax.CStyleLoop)
+	return ok && counted.Init != nil
+}
