@@ -90,8 +90,11 @@ func (f *file) check(defined *program.Function) {
 			fn.isComparable = !fn.isTest() && len(formers) == len(graphs) && !fn.isExplained()
 		}
 		fn.checkReleases()
-		fn.checkNulls()
-		fn.checkLives()
+		// A test's macros, such as skip and fail, end it in ways that cannot be seen.
+		if !fn.isTest() {
+			fn.checkNulls()
+			fn.checkLives()
+		}
 	}
 }
 

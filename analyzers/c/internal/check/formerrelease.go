@@ -92,6 +92,10 @@ func (f *function) givesAnew(p *flow.Place) bool {
 			continue
 		}
 		for i, arg := range n.Args {
+			// Another member may have taken this one's place.
+			if p.Parent != nil && arg.Place != nil && arg.Place.Parent == p.Parent && f.callee(n).Verb.Action >= program.Release {
+				return true
+			}
 			if !p.Within(arg.Place) {
 				continue
 			}
@@ -182,7 +186,7 @@ func (h *holder) isReleasedByCaller() bool {
 		nodes := caller.Graph().Nodes
 		for _, call := range nodes {
 			if call.Callee == h.defined.Name && param < len(call.Args) && slices.ContainsFunc(nodes[call.ID:], func(n *flow.Node) bool {
-				return n.Callee == h.releaser && len(n.Args) > 0 && n.Args[0].Is(call.Args[param].Place)
+				return n.Callee == h.releaser && len(n.Args) > 0 && n.Args[0].Place != nil && n.Args[0].Place == call.Args[param].Place
 			}) {
 				return true
 			}
@@ -194,8 +198,11 @@ func (h *holder) isReleasedByCaller() bool {
 // mayHaveMoved reports whether the rest of the change may make up for a release that is gone.
 func (h *holder) mayHaveMoved(l leak) bool {
 	site := h.was[l.site.ID]
+	isNewValue := func(n *flow.Node) bool { return n.Sets(h.place) && n.Value.Constant == "" && h.was[n.ID] == nil }
 	mayBeShared := l.site.Op == flow.Call && !h.callee(l.site).Result(l.site).Fresh
 	switch {
+	case !l.site.Sets(h.place) && slices.ContainsFunc(h.Nodes, isNewValue):
+		return true // it is made elsewhere in the function now
 	case site == nil, mayBeShared && h.before.callee(site).Result(site).Fresh:
 		return true
 	case mayBeShared && l.site.Sets(h.place) && l.sibling != nil && l.sibling.Failing && l.end == h.lastReturn():

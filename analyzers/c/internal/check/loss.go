@@ -19,6 +19,11 @@ func (h *holder) isLoss(v *flow.Visit[holding], since map[*flow.Node]uint8, fail
 	case fates&released == 0 && (!isOwed || v.Blurred), !h.isCertain(site) && h.seemsBorrowed(site, fates):
 		return false
 	case h.acquisitions[site.ID] == paired && lender == nil:
+		// A close amid other work, as before opening anew, says nothing about the exits.
+		isFinal := func(n *flow.Node) bool { return h.isUndoing(n) || h.leadsStraight(n, h.lastReturn()) }
+		if h.callee(site).Verb.Action == program.Create && !slices.ContainsFunc(h.resource.releases, isFinal) {
+			return false
+		}
 		return fails || fates&releasedOnSuccess != 0 && !h.mayReturnHolding(site)
 	case h.place.Parent != nil && isReturn && fates&released == 0:
 		return false

@@ -167,7 +167,7 @@ func (m pointer) explore() flow.Walk[nullness] {
 func (f *function) usualTest(call *flow.Node, from producer) (*flow.Node, *file) {
 	h, in := f.habitAt(call, from)
 	// The call that is being judged may be among those that trust it.
-	if f.isTest() || h.tested == 0 || h.tested < 8*(h.trusted-1) {
+	if h.tested == 0 || h.tested < 8*(h.trusted-1) {
 		return nil, nil
 	}
 	// A flag, such as one to create what is missing, may rule null out.
