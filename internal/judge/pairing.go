@@ -234,7 +234,9 @@ func (p *pairing) isFirstRead(d *defect, r *UnitReport) bool {
 	return slices.ContainsFunc(r.ChangedInputs, func(input string) bool {
 		names, _ := p.files.Names(diff.InHead(input))
 		folder, _ := path.Split(input)
-		return names.Old == "" && source.LanguageOf(input) == source.Script && strings.HasPrefix(d.Path, folder)
+		// New code may cause the finding, and a script is code to the unit that holds it.
+		isCode := source.LanguageOf(input) != source.Script || input == r.Unit || slices.Contains(r.Head.Held, input)
+		return names.Old == "" && !isCode && strings.HasPrefix(d.Path, folder)
 	})
 }
 

@@ -69,9 +69,11 @@ func TestCodeThatIsReadForTheFirstTimeIsOld(t *testing.T) {
 		"module added elsewhere": {git.Change{New: "other/go.mod"}, false, model.StateNew},
 		"module edited":          {git.Change{Old: "sub/go.mod", New: "sub/go.mod"}, false, model.StateNew},
 		"source added":           {git.Change{New: "sub/b.c"}, false, model.StateNew},
+		"its own script added":   {git.Change{New: "sub/run"}, false, model.StateNew},
 		"unit renamed":           {git.Change{New: "sub/go.mod"}, true, model.StateNew},
 	} {
 		reports := []*UnitReport{{Analyzer: "tool", Unit: "new", Affected: true, Head: saying("null", model.SeverityError), ChangedInputs: []string{test.input.New}}}
+		reports[0].Head.Held = []string{"sub/a.c", "sub/run"}
 		if test.otherGoes {
 			reports = append(reports, &UnitReport{Analyzer: "tool", Unit: "old", Affected: true, Base: &SideReport{}})
 		}
