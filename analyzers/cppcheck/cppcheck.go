@@ -16,6 +16,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/diffgate/diffgate/diffgate"
 	"github.com/diffgate/diffgate/internal/c/cpp"
@@ -163,7 +164,9 @@ func (a *analyzer) analyze(ctx context.Context, pass *diffgate.Pass, units []*di
 		if failure := r.side.CompileError(ctx, j.Source); failure != nil {
 			return failed(failure).Outcome
 		}
-		settings := fmt.Sprint(r.identity, r.dialect(ctx, j), j.explores, r.side.Defines(ctx, j.Source))
+		// The outline has the flags' macros that are in use, but any of them bears on exploring.
+		macros := slices.DeleteFunc(r.side.Defines(ctx, j.Source), func(define string) bool { return !j.explores && !strings.HasPrefix(define, "_") })
+		settings := fmt.Sprint(r.identity, r.dialect(ctx, j), j.explores, macros)
 		return r.side.Recall(j.Source, settings, a.outline(ctx, r.side, j), func() diffgate.Outcome { return r.source(ctx, j) })
 	})
 }

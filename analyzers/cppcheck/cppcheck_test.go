@@ -253,6 +253,15 @@ func TestAnUnusedMacroAffectsOneIncluder(t *testing.T) {
 	}
 }
 
+func TestAFlagsMacroAffectsOnlyItsUsers(t *testing.T) {
+	testkit.Need(t, "cppcheck")
+	repo := testkit.NewChange(t, files{"a.c": clean, "b.c": "int g(int n) { return n / PARTS; }\n", "parts": "2"}, files{"parts": "0"})
+	result := ctest.Check(t, repo, New(cproject.New(cproject.Options{Build: "gcc -DPARTS=$(cat parts) -c a.c b.c"}), Options{}))
+	if ctest.WantNew(t, result, "b.c:1 zerodiv"); result.Units.Affected != 1 {
+		t.Errorf("units = %+v", result.Units)
+	}
+}
+
 func TestACommentCostsNoAnalysis(t *testing.T) {
 	const code = "int f(int n) {\nint r = 9 / n;\nif (n == 0) return 0;\nreturn r;\n}\n"
 	for _, command := range []string{"", "gcc"} {

@@ -45,7 +45,7 @@ type Sketch struct {
 	Files   map[string]*File // by path
 	Reading Reading          // nil stands for every branch of every file
 	Detail  Detail
-	Roots   []string // code outside the files that may use their macros, such as flags
+	Flags   string // the command's macros, as directives
 
 	// Expanded says that the caller also hashes the preprocessor's tokens.
 	// Those show what pasted names and __LINE__ come to.
@@ -59,9 +59,13 @@ type outliner struct {
 	words    map[string]bool     // all tokens in use
 }
 
+// commandLine is the file that stands for the flags.
+const commandLine = "<command line>"
+
 // Outline returns the outline.
 func (s *Sketch) Outline() *Outline {
 	o := &outliner{Sketch: s, bodies: map[string][]string{}, usesLine: map[string]bool{"__LINE__": true}, words: map[string]bool{}}
+	s.Files[commandLine] = Parse(s.Flags)
 	paths := slices.Sorted(maps.Keys(s.Files))
 	for _, path := range paths {
 		for _, d := range s.Files[path].Directives {
@@ -70,9 +74,6 @@ func (s *Sketch) Outline() *Outline {
 				o.bodies[name] = append(o.bodies[name], body)
 			}
 		}
-	}
-	for _, root := range s.Roots {
-		o.use(root)
 	}
 	texts := map[string][]string{}
 	for _, path := range paths {
@@ -97,7 +98,7 @@ func (s *Sketch) Outline() *Outline {
 }
 
 func (o *outliner) isRead(path string, line int) bool {
-	return o.Reading == nil || o.Reading.Took(path, o.Files[path].BranchAt(line))
+	return o.Reading == nil || path == commandLine || o.Reading.Took(path, o.Files[path].BranchAt(line))
 }
 
 // use marks the macros in some code, and reports whether it depends on its line.

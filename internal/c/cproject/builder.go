@@ -169,6 +169,8 @@ func (b *builder) source(ctx context.Context, file *file, command compdb.Command
 	source.Files = append(origins, source.Files...)
 	source.command = cache.NewKey("command").
 		Add(command.Path, filepath.Base(command.Compiler), strconv.FormatBool(command.CXX)).Add("flags", set.portable...).String()
+	options := slices.DeleteFunc(slices.Clone(set.portable), func(word string) bool { return strings.HasPrefix(word, "-D") || strings.HasPrefix(word, "-U") })
+	source.options = cache.NewKey("options").Add(command.Path, filepath.Base(command.Compiler), strconv.FormatBool(command.CXX)).Add("flags", options...).String()
 	source.system = b.systemHeaders(ctx, source).digest(source.closure)
 	source.Key = cache.NewKey("translation unit").Add(source.command, source.system, string(b.digests)).Add("origins", origins...).String()
 	return source

@@ -14,6 +14,7 @@ import (
 	"sync"
 
 	"github.com/diffgate/diffgate/diffgate"
+	"github.com/diffgate/diffgate/internal/c/compdb"
 	"github.com/diffgate/diffgate/internal/c/cpp"
 	"github.com/diffgate/diffgate/internal/cache"
 )
@@ -35,16 +36,31 @@ func (o *Outline) With(settings ...any) string {
 // Outline returns the outline of a view, or nil if a file cannot be read.
 func (s *Side) Outline(source *Source, view *View, detail cpp.Detail) *Outline {
 	outline, _ := s.project.outlines.Do(outlineKey{view, detail}, func() (_ *Outline, err error) {
-		sketch := cpp.Sketch{Files: map[string]*cpp.File{}, Reading: view.Reading, Detail: detail, Roots: source.Flags, Expanded: true}
+		sketch := cpp.Sketch{Files: map[string]*cpp.File{}, Reading: view.Reading, Detail: detail, Flags: source.directives(), Expanded: true}
 		for name := range view.Reading {
 			if sketch.Files[name], err = s.parseOwn(name); err != nil {
 				return nil, err
 			}
 		}
 		outline := sketch.Outline()
-		return &Outline{outline, cache.NewKey("expanded").Add(source.command, outline.Hash, view.Hash).String()}, nil
+		return &Outline{outline, cache.NewKey("expanded").Add(source.options, outline.Hash, view.Hash).String()}, nil
 	})
 	return outline
+}
+
+// directives returns the source's -D and -U as lines of C. One that nothing uses
+// then changes no outline, such as a version that is new with each commit.
+func (s *Source) directives() string {
+	var text strings.Builder
+	for flag := range compdb.Flags(s.Flags) {
+		switch flag.Name {
+		case "-D":
+			text.WriteString("#define " + strings.Replace(flag.Value, "=", " = ", 1) + "\n")
+		case "-U":
+			text.WriteString("#undef " + flag.Value + "\n")
+		}
+	}
+	return text.String()
 }
 
 type outlineKey struct {
@@ -59,14 +75,14 @@ func (s *Side) FollowedOutline(source *Source, reading cpp.Reading) *Outline {
 	if err != nil {
 		return nil
 	}
-	sketch := cpp.Sketch{Files: map[string]*cpp.File{}, Reading: reading, Roots: source.Flags}
+	sketch := cpp.Sketch{Files: map[string]*cpp.File{}, Reading: reading, Flags: source.directives()}
 	for _, header := range headers {
 		if reading == nil || reading.Took(header.Path, cpp.Top) {
 			sketch.Files[header.Path] = header.File
 		}
 	}
 	outline := sketch.Outline()
-	return &Outline{outline, cache.NewKey("followed").Add(source.command, outline.Hash).String()}
+	return &Outline{outline, cache.NewKey("followed").Add(source.options, outline.Hash).String()}
 }
 
 // DetailOf returns how much of the text a compiler's warnings depend on.

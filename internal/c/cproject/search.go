@@ -109,6 +109,7 @@ func (s *Source) with(pins []cpp.Pin) *Source {
 	pinned.ID += " (" + cmp.Or(strings.Join(flags, " "), "without the system's macros") + ")"
 	pinned.Key = cache.NewKey("speculative").Add(s.Key, flags...).String()
 	pinned.command = cache.NewKey("speculative").Add(s.command, flags...).String()
+	pinned.options = cache.NewKey("speculative").Add(s.options, flags...).String()
 	return &pinned
 }
 

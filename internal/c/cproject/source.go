@@ -43,7 +43,8 @@ type Source struct {
 
 	closure *closure
 	command string // a hash of the path, the compiler and the flags
-	system  string // and of the installed headers that it could include
+	options string // the same without the macros
+	system  string // a hash of the installed headers that it could include
 }
 
 // Unit returns a new unit whose Data is a source. settings stands for whatever

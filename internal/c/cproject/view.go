@@ -190,7 +190,7 @@ func (s *Side) CompileError(ctx context.Context, source *Source) *diffgate.Failu
 	}
 	view, err := s.CompilerView(ctx, source)
 	if err == nil {
-		key := s.KnownCompiler(ctx, source).Identity() + source.command + view.Hash
+		key := s.KnownCompiler(ctx, source).Identity() + source.options + view.Hash
 		_, err = s.project.compiles.Try(key+source.Key, func() (bool, error) {
 			return compiled.Memo(s.pass, key, func() (bool, error) { return true, s.CheckSyntax(ctx, source) })
 		})
