@@ -168,7 +168,7 @@ func (f *function) owes(n *flow.Node, from producer, p *flow.Place) (releaser st
 	}
 	// The call that is being judged may be among those that drop it.
 	isUsual := h.released >= 3 && h.released >= 4*(h.dropped-1) || h.released > 0 && h.dropped <= 1 && callee.Verb.Action == program.Create
-	return releaser, isUsual && p.IsPrivate() && (from.arg == byResult || f.mayFill(n, from.arg))
+	return releaser, isUsual && p.IsPrivate() && (from.arg == byResult && !callee.Result(n).Borrowed || from.arg != byResult && f.mayFill(n, from.arg))
 }
 
 func (f *function) mayFill(n *flow.Node, arg int) bool {
