@@ -192,7 +192,7 @@ func TestKilledUnitIsTriedOnceMore(t *testing.T) {
 	want(t, check(t, repo, diffgate.Options{Analyzers: misbehaving(diffgate.SideHead, 2, killed)}), "error")
 }
 
-func TestAccidentAtTheBaseExcusesNothing(t *testing.T) {
+func TestACrashAtTheBaseExcusesNothing(t *testing.T) {
 	repo := distantChange(t)
 	for failure, expected := range map[diffgate.Failure]string{
 		{Kind: diffgate.FailureKilled, Message: "out of time"}:             "error",
