@@ -7,7 +7,7 @@ build:
 
 # What needs only Go and git.
 quick:
-	go test ./diffgate ./internal/judge/... ./internal/run/... ./internal/model ./internal/config \
+	go test ./diffgate ./internal/judge/... ./internal/revisions ./internal/config \
 		./internal/workspace ./internal/cache ./internal/text/... ./internal/test/layers ./report ./sarif
 
 test: lint

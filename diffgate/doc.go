@@ -4,7 +4,7 @@
 // diff. An unpaired finding of the head is new, one of the base is fixed, and
 // a pair is existing.
 //
-//	revisions -> two trees -> units and keys -> analyse (cache) -> evidence -> judge -> Result
+//	revisions -> trees -> units and keys -> analyse (cache) -> evidence -> judge -> Result
 //
 // An [Analyzer] cuts each [Tree] into units. Only a unit whose key differs
 // between the sides is analysed, and only if the cache lacks it. What the
@@ -12,7 +12,9 @@
 // function of the evidence alone. That is why shards can be gathered on
 // several machines and judged by [Merge] with the same answer.
 //
-// The types here are aliases. "go doc" shows their fields and methods under
-// internal/model, internal/run and internal/workspace. To build the whole
-// command with analyzers of one's own, see package cli.
+// The files named run*.go gather evidence, those named judge*.go judge it, and
+// the others are the model. Each part uses only those after it.
+//
+// This package knows no analyzer and no output. To build the whole command
+// with analyzers of one's own, see package cli.
 package diffgate

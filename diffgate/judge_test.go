@@ -1,213 +1,61 @@
-package diffgate_test
+package diffgate
 
 import (
-	"context"
-	"errors"
-	"slices"
+	"fmt"
 	"strings"
-	"sync/atomic"
 	"testing"
 
-	"github.com/diffgate/diffgate/diffgate"
-	"github.com/diffgate/diffgate/internal/test/testkit"
+	"github.com/diffgate/diffgate/internal/git"
+	"github.com/diffgate/diffgate/internal/judge/diff"
 )
 
-func TestVerdicts(t *testing.T) {
+// judged returns what is shown of one file's findings. The rule "late/leak"
+// yields to "first/leak", and both report where a path ends.
+func judged(t *testing.T, before, after string, base, head []Finding) string {
+	t.Helper()
+	changes := []git.Change{{Old: "a.c", New: "a.c"}}
+	c := newComparison("", changes, diff.New(changes, func(at diff.Name) ([]byte, error) {
+		return []byte(map[bool]string{true: before, false: after}[at.IsBase]), nil
+	}))
+	c.Rules["first/leak"], c.Rules["late/leak"] = Rule{PathEnd: true}, Rule{PathEnd: true, YieldsTo: []string{"first/leak"}}
+	c.SetReports([]*unitReport{{Affected: true, Base: &sideReport{Findings: base}, Head: &sideReport{Findings: head}}}, nil)
+	var result Result
+	if err := (&evidence{Comparisons: []*comparison{c}}).Judge(t.Context(), &result); err != nil {
+		t.Fatal(err)
+	}
+	var shown []string
+	for _, f := range result.Findings {
+		shown = append(shown, fmt.Sprintf("%s %s:%d%v", map[bool]State{false: f.State, true: "suppressed"}[f.Suppressed], f.Analyzer, f.Line, f.Also))
+	}
+	return strings.Join(shown, ", ")
+}
+
+func leak(analyzer string, line int, subject string) Finding {
+	return Finding{Analyzer: analyzer, Rule: "leak", Path: "a.c", Line: line, Subject: subject}
+}
+
+func TestOneDefectIsOneFinding(t *testing.T) {
+	const (
+		text     = "int f(void) {\np = get();\nuse(p);\nreturn 0;\n}\n"
+		silenced = "int f(void) {\np = get();\nuse(p);\nreturn 0; // diffgate:ignore first/leak on purpose\n}\n"
+		newExit  = "int f(void) {\np = get();\nuse(p);\nif (bad) return 1;\nreturn 0;\n}\n"
+	)
+	type findings = []Finding
 	for _, test := range []struct {
-		name       string
-		base, head files
-		policy     diffgate.Policy
-		want       string
-		problem    string // "blocking", "old", "base" or several
-		notice     string
+		name, before, after string
+		base, head          findings
+		want                string
 	}{
-		{name: "a header's finding is one", base: files{"a.src": "use h.h\n", "b.src": "use h.h\n", "h.h": "ok\n"}, head: files{"h.h": "bad(1)\n"}, want: "fail, new h.h:1"},
-		{name: "an unaffected unit knew it", base: files{"a.src": "use h.h\n", "h.h": "bad(1)\n"}, head: files{"b.src": "use h.h\n"}, want: "pass"},
-		{name: "an unaffected unit still has it", base: files{"a.src": "use h.h\n", "b.src": "use h.h\n", "h.h": "bad(1)\n"}, head: files{"b.src": "ok\n"}, want: "pass"},
-		{name: "the head does not compile", base: files{"a.src": "bad(1)\n"}, head: files{"a.src": "bad(1)\nbroken\n"}, want: "error", problem: "blocking"},
-		{name: "neither side compiles", base: files{"a.src": "broken\n"}, head: files{"a.src": "ok\nbroken\n"}, want: "error", problem: "blocking old"},
-		{name: "an error wins over a finding", base: files{"x": "x"}, head: files{"a.src": "broken\n", "b.src": "bad(1)\n"}, want: "error, new b.src:1", problem: "blocking"},
-		{name: "only the base fails", base: files{"a.src": "bad(1)\nbroken\n"}, head: files{"a.src": "bad(1)\nbad(2)\n"}, want: "fail, new a.src:2", problem: "base"},
-		{name: "the failing base was renamed", base: files{"a.src": "bad(1)\none\ntwo\nthree\nbroken\n"}, head: files{"a.src": "", "b.src": "bad(1)\none\ntwo\nthree\n"}, want: "pass"},
-		{name: "an old parser limit", base: files{"a.src": "garbled\n"}, head: files{"a.src": "ok\ngarbled\n"}, want: "error", problem: "blocking old"},
-		{name: "an old parser limit and on-gap never", base: files{"a.src": "garbled\n"}, head: files{"a.src": "ok\ngarbled\n"}, policy: diffgate.Policy{OnGap: diffgate.OnGapNever}, want: "pass", problem: "old"},
-		{name: "an old parser limit off the changed lines", base: files{"a.src": "use h.h\ngarbled\n", "b.src": "use h.h\n", "h.h": "1\n"}, head: files{"h.h": "2\n"}, want: "pass", problem: "old"},
-		{name: "an old parser limit in another unit", base: files{"a.src": "use h.h\n", "h.h": "garbled\n"}, head: files{"b.src": "use h.h\n"}, policy: diffgate.Policy{OnGap: diffgate.OnGapNever}, want: "pass", problem: "old"},
-		{name: "a new parser limit", base: files{"a.src": "garbled one\n"}, head: files{"a.src": "garbled two\ngarbled one\n"}, want: "error", problem: "blocking"},
-		{name: "on-failure any", base: files{"a.src": "garbled\n"}, head: files{"a.src": "ok\ngarbled\n"}, policy: diffgate.Policy{FailOnAnyFailure: true}, want: "error", problem: "blocking old"},
-		{name: "below the threshold", base: files{"x": "x"}, head: files{"a.src": "bad(1)\n"}, policy: diffgate.Policy{FailOn: "error"}, want: "pass, new a.src:1"},
-		{name: "later overrides win", base: files{"x": "x"}, head: files{"a.src": "bad(1)\n", "t/b.src": "bad(1)\n"}, want: "pass, new t/b.src:1", policy: diffgate.Policy{
-			Overrides: []diffgate.Override{{Match: "toy/*", Severity: diffgate.SeverityOff}, {Match: "bad", Paths: []string{"t"}, Severity: diffgate.SeverityNote}},
-		}},
-		{name: "excluded and vendored files only cause findings", base: files{"a.src": "use ext/m.h\nuse vendor/v.h\nrisky(1)\n", "ext/m.h": "x", "vendor/v.h": "x"},
-			head:   files{"ext/m.h": "strict\nbad(1)\n", "vendor/v.h": "bad(1)\n", "ext/u.src": "broken\n", "testdata/t.src": "broken\n"},
-			policy: diffgate.Policy{Exclude: []string{"ext/**"}}, want: "fail, new a.src:3"},
-		{name: "generated", base: files{"x": "x"}, head: files{"a.src": "# Generated by gen; do not edit.\nbad(1)\n"}, want: "pass"},
-		{name: "suppressed", base: files{"x": "x"}, head: files{"a.src": "# diffgate:ignore bad on purpose\nbad(1)\nbad(2) # diffgate:ignore risky wrong rule\n"}, want: "fail, new a.src:3", notice: "adds a suppression at a.src:1"},
-		{name: "no reason", base: files{"x": "x"}, head: files{"a.src": "bad(1) # diffgate:ignore bad\n"}, want: "fail, new a.src:1", notice: "gives no reason"},
-		{name: "suppression removed", base: files{"a.src": "# diffgate:ignore toy/bad why\nbad(1)\n"}, head: files{"a.src": "bad(1)\n"}, want: "fail, new a.src:1"},
-		{name: "configuration edited", base: files{"a.src": "x"}, head: files{".diffgate.yml": "{}"}, want: "pass", notice: "configuration in .diffgate.yml"},
-		{name: "nothing to read", base: files{"x": "x"}, head: files{"x": "y"}, want: "pass", notice: "no analyzer found anything"},
+		{"on one line", "", text, nil, findings{leak("first", 4, ""), leak("late", 4, "")}, "new first:4[late/leak]"},
+		{"on two lines", "", text, nil, findings{leak("first", 4, "p"), leak("late", 3, "p")}, "new first:4[late/leak]"},
+		{"of two things", "", text, nil, findings{leak("first", 4, "p"), leak("late", 3, "q")}, "new late:3[], new first:4[]"},
+		{"one tool knew it", text, text + "\n", findings{leak("late", 4, "")}, findings{leak("first", 4, ""), leak("late", 4, "")}, "existing first:4[late/leak]"},
+		{"an old leak excuses no new exit", text, newExit, findings{leak("late", 3, "p")}, findings{leak("late", 3, "p"), leak("first", 4, "p")}, "new first:4[], existing late:3[]"},
+		{"suppressed under one name", "", silenced, nil, findings{leak("first", 4, "p"), leak("late", 3, "p")}, ""},
+		{"a suppression is no repair", text, silenced, findings{leak("first", 4, "p")}, findings{leak("first", 4, "p")}, "suppressed first:4[]"},
 	} {
-		t.Run(test.name, func(t *testing.T) {
-			t.Parallel()
-			repo, cache := testkit.NewChange(t, test.base, test.head), t.TempDir()
-			for _, all := range []bool{false, true} {
-				result := check(t, repo, diffgate.Options{Policy: test.policy, CacheDir: cache, All: all})
-				want(t, result, test.want)
-				var kinds []string
-				for _, p := range result.Problems {
-					for kind, holds := range map[string]bool{"blocking": p.Blocking, "old": p.Preexisting, "base": p.Side == diffgate.SideBase} {
-						if holds {
-							kinds = append(kinds, kind)
-						}
-					}
-				}
-				if slices.Sort(kinds); strings.Join(kinds, " ") != test.problem {
-					t.Errorf("the problems are %+v, want %q", result.Problems, test.problem)
-				}
-				if notices := strings.Join(result.Notices, "\n"); !strings.Contains(notices, test.notice) || test.notice == "" && notices != "" {
-					t.Errorf("the notices are %q, want %q", notices, test.notice)
-				}
-			}
-		})
-	}
-}
-
-func TestAllIsCompleteOnlyIfNothingIsMissing(t *testing.T) {
-	repo := testkit.NewChange(t, files{"old.src": "bad(1)\n"}, files{"a.src": "ok\n", "loose.h": "ok\n"})
-	if result := check(t, repo, diffgate.Options{}); result.Complete || len(result.Findings) > 0 || !slices.Equal(result.Unanalyzed, []string{"loose.h"}) {
-		t.Errorf("without All: %+v", result)
-	}
-	if result := check(t, repo, diffgate.Options{All: true}); !result.Complete || len(result.Findings) != 1 {
-		t.Errorf("with All: %+v", result)
-	}
-	repo = testkit.NewChange(t, files{"old.src": "broken\n"}, files{"a.src": "ok\n"})
-	if result := check(t, repo, diffgate.Options{All: true}); result.Complete || result.Verdict != diffgate.VerdictPass || len(result.Problems) != 1 {
-		t.Errorf("with an unaffected failure: %+v", result)
-	}
-}
-
-func TestCounts(t *testing.T) {
-	repo, cache := testkit.NewChange(t, files{"a.src": "1", "b.src": "1", "c.src": "1"}, files{"a.src": "2", "d.src": "2"}), t.TempDir()
-	for _, expected := range []diffgate.UnitCounts{{Total: 4, Affected: 2, Analyzed: 3}, {Total: 4, Affected: 2, Cached: 3}} {
-		if got := check(t, repo, diffgate.Options{CacheDir: cache}).Units; got != expected {
-			t.Errorf("got %+v, want %+v", got, expected)
+		if got := judged(t, test.before, test.after, test.base, test.head); got != test.want {
+			t.Errorf("%s: got %q, want %q", test.name, got, test.want)
 		}
 	}
-}
-
-func TestCauses(t *testing.T) {
-	const far = "a\nb\nc\nd\ne\n"
-	for _, test := range []struct {
-		base, head files
-		want       diffgate.Cause
-	}{
-		{files{"a.src": "ok\n"}, files{"a.src": "ok\nbad(1)\n"}, diffgate.Cause{Path: "a.src", Line: 2, Kind: diffgate.CauseLine, Proven: true}},
-		{files{"a.src": "x\nf() {\n" + far + "risky(1)\n}\n"}, files{"a.src": "x\nf() {\nstrict\n" + far + "risky(1)\n}\ny\n"}, diffgate.Cause{Path: "a.src", Line: 3, Kind: diffgate.CauseFunction, Proven: true}},
-		{files{"a.src": far + "risky(1)\n"}, files{"a.src": "x\n" + far + "risky(1)\nb\nstrict\n"}, diffgate.Cause{Path: "a.src", Line: 8, Kind: diffgate.CauseFile, Proven: true}},
-		{files{"a.src": "use h.h\nrisky(SIZE)\n", "h.h": far}, files{"a.src": "use h.h\nrisky(SIZE)\nx\n", "h.h": "y\n" + far + "strict SIZE\n"}, diffgate.Cause{Path: "h.h", Line: 7, Kind: diffgate.CauseDependency, Proven: true}},
-	} {
-		result := check(t, testkit.NewChange(t, test.base, test.head), diffgate.Options{})
-		cause := result.Findings[0].Cause
-		if rows, _ := result.Rows(diffgate.SideHead, cause.Path, cause.Line, 1); *cause != test.want || rows == nil {
-			t.Errorf("the cause is %+v with rows %v, want %+v", *cause, rows, test.want)
-		}
-	}
-}
-
-func TestFingerprintsFollowAFinding(t *testing.T) {
-	const text = "f() {\nbad(1)\nbad(1)\n}\n"
-	repo := testkit.NewChange(t, files{"a.src": text}, files{"a.src": "ok\n\n" + text})
-	shifted := check(t, repo, diffgate.Options{}).Findings
-	if shifted[0].Fingerprint == shifted[1].Fingerprint || shifted[1].Previous.Fingerprint != shifted[1].Fingerprint || shifted[1].Function != "f" {
-		t.Errorf("after a shift: %+v", shifted)
-	}
-	repo.Git("mv", "a.src", "b.src")
-	if moved := check(t, repo, diffgate.Options{}).Findings; *moved[1].Previous != (diffgate.Previous{Path: "a.src", Line: 3, Fingerprint: shifted[1].Fingerprint}) {
-		t.Errorf("after a move: %+v", moved[1].Previous)
-	}
-}
-
-func TestOneDefectFromTwoRules(t *testing.T) {
-	analyzer := toy()
-	analyzer.Describe = func(id string) diffgate.Rule {
-		return diffgate.Rule{YieldsTo: map[string][]string{"risky": {"toy/bad"}}[id]}
-	}
-	repo := testkit.NewChange(t, files{"a.src": "strict\nrisky(1)\n"},
-		files{"a.src": "strict\nrisky(1) bad()\nok\nrisky(x) bad(y)\nrisky(z) bad(w) # diffgate:ignore risky both go\n"})
-	result := check(t, repo, diffgate.Options{Analyzers: []*diffgate.Analyzer{analyzer}})
-	if want(t, result, "fail, new a.src:4"); result.Findings[0].Rule != "bad" || !slices.Equal(result.Findings[0].Also, []string{"toy/risky"}) {
-		t.Errorf("got %+v", result.Findings)
-	}
-}
-
-func TestFaultsOfAnAnalyzerAreNeverAPass(t *testing.T) {
-	repo := testkit.NewChange(t, files{"x": "x"}, files{"a.src": "bad(1)\n"})
-	cache := t.TempDir()
-	for name, spoil := range map[string]func(*diffgate.Analyzer){
-		"crash in Units": func(a *diffgate.Analyzer) {
-			a.Units = func(context.Context, *diffgate.Pass) ([]*diffgate.Unit, error) { panic("oops") }
-		},
-		"missing tool": func(a *diffgate.Analyzer) {
-			a.Tool = func(context.Context, *diffgate.Pass) (string, error) { return "", errors.New("not installed") }
-		},
-		"silence": func(a *diffgate.Analyzer) {
-			a.Analyze = func(context.Context, *diffgate.Pass, []*diffgate.Unit) error { return nil }
-		},
-		"crash in a unit": func(a *diffgate.Analyzer) {
-			a.Analyze = func(ctx context.Context, pass *diffgate.Pass, units []*diffgate.Unit) error {
-				return pass.Each(ctx, units, func(*diffgate.Unit) diffgate.Outcome { panic("oops") })
-			}
-		},
-	} {
-		t.Run(name, func(t *testing.T) {
-			analyzer := toy()
-			spoil(analyzer)
-			want(t, check(t, repo, diffgate.Options{CacheDir: cache, Analyzers: []*diffgate.Analyzer{analyzer}, Policy: diffgate.Policy{FailOn: diffgate.FailNever}}), "error")
-		})
-	}
-	want(t, check(t, repo, diffgate.Options{CacheDir: cache}), "fail, new a.src:1")
-}
-
-// misbehaving returns a toy whose first runs on a side give another outcome.
-func misbehaving(side diffgate.Side, runs int32, outcome diffgate.Outcome) []*diffgate.Analyzer {
-	analyzer := toy()
-	var count atomic.Int32
-	analyzer.Analyze = func(ctx context.Context, pass *diffgate.Pass, units []*diffgate.Unit) error {
-		return pass.Each(ctx, units, func(unit *diffgate.Unit) diffgate.Outcome {
-			if pass.Side == side && count.Add(1) <= runs {
-				return outcome
-			}
-			return analyzeToy(ctx, pass, unit)
-		})
-	}
-	return []*diffgate.Analyzer{analyzer}
-}
-
-func TestKilledUnitIsTriedOnceMore(t *testing.T) {
-	killed := diffgate.Outcome{Failure: &diffgate.Failure{Kind: diffgate.FailureKilled, Message: "killed"}}
-	repo := distantChange(t)
-	want(t, check(t, repo, diffgate.Options{Analyzers: misbehaving(diffgate.SideHead, 1, killed)}), distantAnswer)
-	want(t, check(t, repo, diffgate.Options{Analyzers: misbehaving(diffgate.SideHead, 2, killed)}), "error")
-}
-
-func TestACrashAtTheBaseExcusesNothing(t *testing.T) {
-	repo := distantChange(t)
-	for failure, expected := range map[diffgate.Failure]string{
-		{Kind: diffgate.FailureKilled, Message: "out of time"}:             "error",
-		{Kind: diffgate.FailureBroken, Message: "No space left on device"}: "error",
-		{Kind: diffgate.FailureBroken, Message: "undefined: x"}:            "pass",
-	} {
-		want(t, check(t, repo, diffgate.Options{Analyzers: misbehaving(diffgate.SideBase, 2, diffgate.Outcome{Failure: &failure})}), expected)
-	}
-}
-
-func TestFindingThatTheBaseMissedByChanceIsNotBlamed(t *testing.T) {
-	repo, cache := distantChange(t), t.TempDir()
-	flaky := misbehaving(diffgate.SideBase, 1, diffgate.Outcome{})
-	flaky[0].Unrepeatable = true
-	want(t, check(t, repo, diffgate.Options{CacheDir: cache, Analyzers: flaky}), distantAnswer)
-	// What the second run found was kept.
-	want(t, check(t, repo, diffgate.Options{CacheDir: cache}), distantAnswer)
 }

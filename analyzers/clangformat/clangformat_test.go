@@ -7,8 +7,8 @@ import (
 	"testing"
 
 	"github.com/diffgate/diffgate/diffgate"
-	"github.com/diffgate/diffgate/internal/c/cproject"
 	"github.com/diffgate/diffgate/internal/c/ctest"
+	"github.com/diffgate/diffgate/internal/cproject"
 	"github.com/diffgate/diffgate/internal/test/testkit"
 )
 

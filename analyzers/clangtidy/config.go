@@ -17,8 +17,8 @@ import (
 
 	"github.com/diffgate/diffgate/diffgate"
 	"github.com/diffgate/diffgate/internal/c/cpp"
-	"github.com/diffgate/diffgate/internal/c/cproject"
 	"github.com/diffgate/diffgate/internal/cache"
+	"github.com/diffgate/diffgate/internal/cproject"
 	"github.com/diffgate/diffgate/internal/text/decode"
 	"github.com/diffgate/diffgate/internal/text/sets"
 	"github.com/diffgate/diffgate/internal/tool"

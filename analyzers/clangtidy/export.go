@@ -10,8 +10,8 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/diffgate/diffgate/diffgate"
-	"github.com/diffgate/diffgate/internal/c/cproject"
 	"github.com/diffgate/diffgate/internal/c/defect"
+	"github.com/diffgate/diffgate/internal/cproject"
 )
 
 // A diagnostic is an entry of the file that --export-fixes writes. The text

@@ -23,10 +23,10 @@ import (
 
 	"github.com/diffgate/diffgate/diffgate"
 	"github.com/diffgate/diffgate/internal/c/cpp"
-	"github.com/diffgate/diffgate/internal/c/cproject"
 	"github.com/diffgate/diffgate/internal/c/defect"
 	"github.com/diffgate/diffgate/internal/c/symbol"
 	"github.com/diffgate/diffgate/internal/cache"
+	"github.com/diffgate/diffgate/internal/cproject"
 )
 
 // Options are the keys of c.codechecker in the configuration.
@@ -41,9 +41,15 @@ type Options struct {
 	Args []string `yaml:"args,omitempty"`
 }
 
-// New returns the analyzer "codechecker". The head supplies the settings, for
-// both sides; if it is nil, that of the first pass does.
-func New(project *cproject.Project, options Options, head *diffgate.Tree) *diffgate.Analyzer {
+// New returns the analyzer "codechecker", which reads its settings from the
+// head of its first pass.
+func New(project *cproject.Project, options Options) *diffgate.Analyzer {
+	return NewAt(nil, project, options)
+}
+
+// NewAt is like New, but reads the settings from a head at once, so that the
+// files which they name are known as configuration from the start.
+func NewAt(head *diffgate.Tree, project *cproject.Project, options Options) *diffgate.Analyzer {
 	a := &analyzer{project: project, options: options}
 	a.public = &diffgate.Analyzer{
 		Name:         defect.CodeChecker,

@@ -16,7 +16,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/diffgate/diffgate/diffgate"
-	"github.com/diffgate/diffgate/internal/c/cproject"
+	"github.com/diffgate/diffgate/internal/cproject"
 	"github.com/diffgate/diffgate/internal/test/testkit"
 	"github.com/diffgate/diffgate/internal/tool"
 )
@@ -61,7 +61,7 @@ func (g *gate) tryCheck(ctx context.Context, base string) (*diffgate.Result, err
 	}
 	database, _ := json.Marshal(entries)
 	g.Write(testkit.Files{"compile_commands.json": string(database)})
-	analyzer := New(cproject.New(cproject.Options{}), g.options, nil)
+	analyzer := New(cproject.New(cproject.Options{}), g.options)
 	return diffgate.Check(ctx, diffgate.Options{Dir: g.Dir, Base: base, CacheDir: g.cacheDir, Analyzers: []*diffgate.Analyzer{analyzer}})
 }
 

@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/diffgate/diffgate/internal/c/cproject"
+	"github.com/diffgate/diffgate/internal/cproject"
 	"github.com/diffgate/diffgate/internal/tool"
 )
 

@@ -9,8 +9,8 @@ import (
 
 	"github.com/diffgate/diffgate/diffgate"
 	"github.com/diffgate/diffgate/internal/c/cpp"
-	"github.com/diffgate/diffgate/internal/c/cproject"
 	"github.com/diffgate/diffgate/internal/cache"
+	"github.com/diffgate/diffgate/internal/cproject"
 )
 
 // prepare gives each unit its finer key. It reports those that do not compile,
@@ -62,6 +62,7 @@ func (r *runner) outline(ctx context.Context, source *cproject.Source) *cproject
 			if every == nil {
 				return nil, nil
 			}
+			outline = new(*outline) // the sides share it
 			outline.Key += every.Key
 		}
 		return outline, nil

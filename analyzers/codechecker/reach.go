@@ -3,8 +3,8 @@ package codechecker
 import (
 	"slices"
 
-	"github.com/diffgate/diffgate/internal/c/cproject"
 	"github.com/diffgate/diffgate/internal/c/symbol"
+	"github.com/diffgate/diffgate/internal/cproject"
 )
 
 // A linkGraph joins the definitions of one side and one language by their

@@ -7,8 +7,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/diffgate/diffgate/internal/c/cproject"
 	"github.com/diffgate/diffgate/internal/c/symbol"
+	"github.com/diffgate/diffgate/internal/cproject"
 )
 
 func graphOf(t *testing.T, sources []*cproject.Source, texts ...string) *linkGraph {

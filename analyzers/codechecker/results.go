@@ -13,8 +13,8 @@ import (
 	"sync"
 
 	"github.com/diffgate/diffgate/diffgate"
-	"github.com/diffgate/diffgate/internal/c/cproject"
 	"github.com/diffgate/diffgate/internal/c/defect"
+	"github.com/diffgate/diffgate/internal/cproject"
 	"github.com/diffgate/diffgate/internal/tool"
 )
 

@@ -11,7 +11,7 @@ import (
 
 	"github.com/diffgate/diffgate/analyzers/command"
 	"github.com/diffgate/diffgate/diffgate"
-	"github.com/diffgate/diffgate/internal/c/cproject"
+	"github.com/diffgate/diffgate/internal/cproject"
 	"github.com/diffgate/diffgate/internal/test/testkit"
 )
 

@@ -7,7 +7,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"github.com/diffgate/diffgate/internal/model"
+	"github.com/diffgate/diffgate/diffgate"
 )
 
 const (
@@ -51,7 +51,7 @@ func TestFormats(t *testing.T) {
 		}
 		var got []string
 		for _, f := range report.Results {
-			got = append(got, fmt.Sprintf("%s %s %s|%s|%d", model.Position(f.Path, f.Region.Line, f.Region.Column), f.Severity, f.Rule, f.Message, len(f.Trace)))
+			got = append(got, fmt.Sprintf("%s %s %s|%s|%d", (&diffgate.Finding{Path: f.Path, Line: f.Region.Line, Column: f.Region.Column}).Position(), f.Severity, f.Rule, f.Message, len(f.Trace)))
 		}
 		if diff := cmp.Diff(test.want, got); diff != "" {
 			t.Errorf("%s (-want +got):\n%s", test.format, diff)

@@ -9,8 +9,8 @@ import (
 	"sync"
 
 	"github.com/diffgate/diffgate/diffgate"
-	"github.com/diffgate/diffgate/internal/c/cproject"
 	"github.com/diffgate/diffgate/internal/c/defect"
+	"github.com/diffgate/diffgate/internal/cproject"
 )
 
 // A warning is a diagnostic with the lines that belong to it.

@@ -10,7 +10,7 @@ import (
 	"strings"
 
 	"github.com/diffgate/diffgate/diffgate"
-	"github.com/diffgate/diffgate/internal/c/cproject"
+	"github.com/diffgate/diffgate/internal/cproject"
 )
 
 // maxConfigurations bounds the #ifdef configurations of a source's own that

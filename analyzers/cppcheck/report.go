@@ -8,8 +8,8 @@ import (
 	"strings"
 
 	"github.com/diffgate/diffgate/diffgate"
-	"github.com/diffgate/diffgate/internal/c/cproject"
 	"github.com/diffgate/diffgate/internal/c/defect"
+	"github.com/diffgate/diffgate/internal/cproject"
 )
 
 // A report is an <error> of cppcheck's XML.

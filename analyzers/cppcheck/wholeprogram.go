@@ -12,8 +12,8 @@ import (
 	"time"
 
 	"github.com/diffgate/diffgate/diffgate"
-	"github.com/diffgate/diffgate/internal/c/cproject"
 	"github.com/diffgate/diffgate/internal/cache"
+	"github.com/diffgate/diffgate/internal/cproject"
 )
 
 // wholeProgramUnit returns the unit that depends on all the others.

@@ -12,7 +12,6 @@ import (
 	"github.com/diffgate/diffgate/analyzers/golang/internal/golangci"
 	"github.com/diffgate/diffgate/analyzers/golang/internal/rules"
 	"github.com/diffgate/diffgate/diffgate"
-	"github.com/diffgate/diffgate/internal/model"
 	"github.com/diffgate/diffgate/internal/tool"
 )
 
@@ -34,14 +33,13 @@ func delegateTo(options *Options, public *diffgate.Analyzer) {
 	}
 	public.Analyze = func(ctx context.Context, pass *diffgate.Pass, units []*diffgate.Unit) error {
 		outcomes := runDelegated(ctx, pass, options, units)
-		joining := *pass
-		model.ServicesOf(&joining).Report = func(unit *diffgate.Unit, outcome diffgate.Outcome) {
+		joining := pass.WithReport(func(unit *diffgate.Unit, outcome diffgate.Outcome) {
 			if more, ok := outcomes[unit]; ok && outcome.Failure == nil {
 				outcome.Findings, outcome.Failure, outcome.Reused = slices.Concat(outcome.Findings, more.Findings), more.Failure, false
 			}
 			pass.Report(unit, outcome)
-		}
-		return ownAnalyze(ctx, &joining, units)
+		})
+		return ownAnalyze(ctx, joining, units)
 	}
 }
 

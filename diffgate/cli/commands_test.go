@@ -77,7 +77,7 @@ func TestBadInputIsExitTwoWithItsCause(t *testing.T) {
 		"check --html /dev/full":         "free some space",
 		"check --variant a --variant b":  `unknown variant "a"`,
 		"check --set c.cppcheck.arg=x":   `did you mean "args"?`,
-		"check setup.sh":                 "setup.sh",
+		"check setup.bash":               "setup.bash",
 		"chek":                           "check",
 		"report setup.sh":                "not a diffgate result",
 		"explain ci/lost-exit-statuses":  `did you mean "lost-exit-status"?`,

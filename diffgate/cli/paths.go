@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"github.com/diffgate/diffgate/diffgate"
-	"github.com/diffgate/diffgate/internal/judge"
 )
 
 // currentFolder returns the current folder as a path of the tree.
@@ -32,7 +31,7 @@ func treePaths(args []string, base, head *diffgate.Tree) (paths []string, err er
 			name = real
 		}
 		name, isInside := head.Rel(name)
-		isNamed := func(file diffgate.File) bool { return judge.InPaths([]string{name}, file.Path) }
+		isNamed := func(file diffgate.File) bool { return name == "." || strings.HasPrefix(file.Path+"/", name+"/") }
 		if arg == "" || !isInside || !slices.ContainsFunc(head.Files(), isNamed) && !slices.ContainsFunc(base.Files(), isNamed) {
 			return nil, fmt.Errorf("%q names no file of the repository: paths count from the current folder, as in src/ or ./pkg/...", arg) //nolint:staticcheck // the dots are a pattern
 		}

@@ -7,8 +7,8 @@ import (
 
 	"github.com/diffgate/diffgate/analyzers/clangtidy"
 	"github.com/diffgate/diffgate/diffgate"
-	"github.com/diffgate/diffgate/internal/c/cproject"
 	"github.com/diffgate/diffgate/internal/config"
+	"github.com/diffgate/diffgate/internal/cproject"
 )
 
 var clangTidyAnalyzer = &Descriptor{

@@ -6,8 +6,8 @@ import (
 
 	"github.com/diffgate/diffgate/analyzers/codechecker"
 	"github.com/diffgate/diffgate/diffgate"
-	"github.com/diffgate/diffgate/internal/c/cproject"
 	"github.com/diffgate/diffgate/internal/config"
+	"github.com/diffgate/diffgate/internal/cproject"
 )
 
 var codeCheckerAnalyzer = &Descriptor{
@@ -15,7 +15,7 @@ var codeCheckerAnalyzer = &Descriptor{
 	Settings:  cSettings[codechecker.Options]("c.codechecker"),
 	IsDefault: func(s *Setup) bool { return s.Sections.Has("c.codechecker") },
 	New: func(s *Setup) *diffgate.Analyzer {
-		return codechecker.New(s.cProject(), config.Get[codechecker.Options](s.Sections, "c.codechecker"), s.Head)
+		return codechecker.NewAt(s.Head, s.cProject(), config.Get[codechecker.Options](s.Sections, "c.codechecker"))
 	},
 	// The package clang-tidy brings clang-extdef-mapping, which CTU needs.
 	Programs: func(llvmSuffix string) []string {

@@ -7,8 +7,8 @@ import (
 	"context"
 
 	"github.com/diffgate/diffgate/diffgate"
-	"github.com/diffgate/diffgate/internal/c/cproject"
 	"github.com/diffgate/diffgate/internal/config"
+	"github.com/diffgate/diffgate/internal/cproject"
 )
 
 // cSettings declares the section "c" and an analyzer's own inside it.

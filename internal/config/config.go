@@ -6,7 +6,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/diffgate/diffgate/internal/model"
+	"github.com/diffgate/diffgate/diffgate"
 )
 
 // FileNames are the names under which the file is looked for in the root.
@@ -64,18 +64,18 @@ type Rule struct {
 }
 
 // Policy returns the settings that decide which findings count.
-func (c *Config) Policy() model.Policy {
-	policy := model.Policy{
-		FailOn:           model.FailOn(c.FailOn),
+func (c *Config) Policy() diffgate.Policy {
+	policy := diffgate.Policy{
+		FailOn:           diffgate.FailOn(c.FailOn),
 		FailOnAnyFailure: c.OnFailure == "any",
-		OnGap:            model.OnGap(c.OnGap),
+		OnGap:            diffgate.OnGap(c.OnGap),
 		Exclude:          patterns(c.Exclude),
 		ReportGenerated:  slices.Contains(c.Include, "generated"),
 		ReportVendored:   slices.Contains(c.Include, "vendored"),
 	}
 	for _, rule := range c.Rules {
 		policy.Overrides = append(policy.Overrides,
-			model.Override{Match: string(rule.Match), Paths: patterns(rule.Paths), Severity: model.Severity(rule.Severity)})
+			diffgate.Override{Match: string(rule.Match), Paths: patterns(rule.Paths), Severity: diffgate.Severity(rule.Severity)})
 	}
 	return policy
 }

@@ -31,7 +31,8 @@ type Dir struct {
 
 // Shared returns the folder that all readers of a tree share, with the ignored
 // ones among the named files. It may be the work tree, so it cannot be written.
-func Shared(ctx context.Context, tree *Tree, files ...string) (*Dir, error) {
+func Shared(ctx context.Context, holder Holder, files ...string) (*Dir, error) {
+	tree := holder.inner()
 	dir, err := tree.Dir(ctx, files...)
 	if err != nil {
 		return nil, err
@@ -41,7 +42,8 @@ func Shared(ctx context.Context, tree *Tree, files ...string) (*Dir, error) {
 
 // Private returns a copy of a tree for a tool that writes among the sources or
 // needs more files there. It is removed when the run ends.
-func Private(ctx context.Context, tree *Tree) (*Dir, error) {
+func Private(ctx context.Context, holder Holder) (*Dir, error) {
+	tree := holder.inner()
 	dir, err := tree.snapshot.TempDir()
 	if err == nil {
 		dir, err = filepath.EvalSymlinks(dir) // tools print real paths

@@ -18,7 +18,8 @@ type Paths struct {
 
 // NewPaths returns the mapping for a tool that saw the tree in one of these
 // absolute folders, in the work tree, or where [Tree.Dir] has put it so far.
-func NewPaths(tree *Tree, roots ...string) *Paths {
+func NewPaths(holder Holder, roots ...string) *Paths {
+	tree := holder.inner()
 	p := &Paths{tree: tree}
 	for _, root := range slices.Concat(roots, tree.snapshot.Roots()) {
 		p.roots = append(p.roots, strings.TrimSuffix(filepath.ToSlash(root), "/")+"/")
@@ -69,7 +70,8 @@ func (p *Paths) Scrub(text string) string {
 // FormerRoot finds where a tree lay for a tool that ran on another machine or
 // in a container: the folder below which the most of its absolute paths name
 // files of the tree. It returns "" if none does.
-func FormerRoot(tree *Tree, printed []string) string {
+func FormerRoot(holder Holder, printed []string) string {
+	tree := holder.inner()
 	names, votes := map[string]bool{}, map[string]int{}
 	for _, name := range printed {
 		if name = filepath.ToSlash(name); IsAbs(name) {

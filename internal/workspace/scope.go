@@ -27,7 +27,8 @@ const (
 )
 
 // OmissionOf says whether and why a file of a tree holds no units.
-func OmissionOf(t *Tree, name string) Omission {
+func OmissionOf(holder Holder, name string) Omission {
+	t := holder.inner()
 	scope := t.scope()
 	if slices.ContainsFunc(scope.Exclude, func(pattern string) bool { return glob.MatchPath(pattern, name) }) {
 		return Excluded

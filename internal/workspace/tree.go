@@ -40,13 +40,18 @@ func NewTree(snapshot *git.Snapshot, commit string, scope func() Scope) *Tree {
 	return &Tree{snapshot: snapshot, files: files, commit: commit, scope: scope}
 }
 
+// A Holder is a [Tree], or a type that embeds one, as the public one does.
+type Holder interface{ inner() *Tree }
+
+func (t *Tree) inner() *Tree { return t }
+
 // SnapshotOf returns what git knows of a tree. Like CommitOf it is no method,
 // since Tree's methods are public API.
-func SnapshotOf(t *Tree) *git.Snapshot { return t.snapshot }
+func SnapshotOf(t Holder) *git.Snapshot { return t.inner().snapshot }
 
 // CommitOf returns the commit that a tree is or was made from, or "" if the
 // repository has none yet.
-func CommitOf(t *Tree) string { return t.commit }
+func CommitOf(t Holder) string { return t.inner().commit }
 
 func fileOf(e *git.Entry) File {
 	return File{Path: e.Path, ID: e.ID, Size: e.Size, Link: e.IsLink(), Submodule: e.Submodule, Ignored: e.Ignored}

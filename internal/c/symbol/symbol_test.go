@@ -10,7 +10,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"github.com/diffgate/diffgate/internal/c/cproject"
+	"github.com/diffgate/diffgate/internal/cproject"
 	"github.com/diffgate/diffgate/internal/test/testkit"
 	"github.com/diffgate/diffgate/internal/tool"
 )

@@ -10,7 +10,6 @@ import (
 	"github.com/diffgate/diffgate/internal/git"
 	"github.com/diffgate/diffgate/internal/judge/cause"
 	"github.com/diffgate/diffgate/internal/judge/diff"
-	"github.com/diffgate/diffgate/internal/model"
 )
 
 // suspects returns one for each line that a header gains, in order. Line 2i+1
@@ -26,10 +25,10 @@ func suspects(t *testing.T, names []string) []cause.Suspect {
 	if err := files.Load(t.Context(), []diff.Name{diff.InHead("a.c"), diff.InHead("h.h")}); err != nil {
 		t.Fatal(err)
 	}
-	return cause.Rank(files, &model.Finding{Path: "a.c", Line: 1}, []string{"h.h"})
+	return cause.Rank(files, &cause.Finding{Path: "a.c", Line: 1}, []string{"h.h"})
 }
 
-func indexes(places []model.Place) (found []int) {
+func indexes(places []cause.Place) (found []int) {
 	for _, place := range places {
 		found = append(found, place.Line/2)
 	}
@@ -41,7 +40,7 @@ func has(chosen []cause.Suspect, i int) bool {
 }
 
 func TestRankPrefersAHunkThatNamesWhatTheLineNames(t *testing.T) {
-	if first := suspects(t, []string{"one", "LIMIT", "two"})[0]; first.Hunk != 1 || first.Kind != model.CauseDependency {
+	if first := suspects(t, []string{"one", "LIMIT", "two"})[0]; first.Hunk != 1 || first.Kind != cause.Dependency {
 		t.Errorf("the first is %+v", first)
 	}
 }
@@ -66,15 +65,15 @@ func TestSearchFindsExactlyTheCauses(t *testing.T) {
 				want = append(want, other)
 			}
 		}
-		got, err := cause.Search(suspects(t, names), nil, func(chosen []cause.Suspect) (bool, *model.Failure, error) {
+		got, err := cause.Search(suspects(t, names), nil, func(chosen []cause.Suspect) (bool, *cause.Failure, error) {
 			for i := range count {
 				if other, ok := partner[i]; ok && has(chosen, i) != has(chosen, other) {
-					return false, &model.Failure{Message: "undefined: " + names[i]}, nil
+					return false, &cause.Failure{Message: "undefined: " + names[i]}, nil
 				}
 			}
 			return !slices.ContainsFunc(causes, func(i int) bool { return !has(chosen, i) }), nil, nil
 		})
-		if err != nil || got == nil || !got.Proven || !slices.Equal(slices.Sorted(slices.Values(indexes(got.Places()))), slices.Sorted(slices.Values(want))) {
+		if err != nil || got == nil || !got.Proven || !slices.Equal(slices.Sorted(slices.Values(indexes(got.Places))), slices.Sorted(slices.Values(want))) {
 			t.Fatalf("causes %v, partners %v: got %+v, %v", causes, partner, got, err)
 		}
 	}
@@ -83,9 +82,9 @@ func TestSearchFindsExactlyTheCauses(t *testing.T) {
 func TestSearchProvesNothingWithoutEvidence(t *testing.T) {
 	ranked, timeUp, calls := suspects(t, []string{"a", "b", "c", "d", "e", "f", "g"}), errors.New("time is up"), 0
 	for name, trial := range map[string]cause.Trial{
-		"it stays":         func([]cause.Suspect) (bool, *model.Failure, error) { return false, nil, nil },
-		"nothing compiles": func([]cause.Suspect) (bool, *model.Failure, error) { return false, &model.Failure{}, nil },
-		"time runs out before the set is the smallest": func(chosen []cause.Suspect) (bool, *model.Failure, error) {
+		"it stays":         func([]cause.Suspect) (bool, *cause.Failure, error) { return false, nil, nil },
+		"nothing compiles": func([]cause.Suspect) (bool, *cause.Failure, error) { return false, &cause.Failure{}, nil },
+		"time runs out before the set is the smallest": func(chosen []cause.Suspect) (bool, *cause.Failure, error) {
 			if calls++; calls > 6 {
 				return false, nil, timeUp
 			}
@@ -100,11 +99,11 @@ func TestSearchProvesNothingWithoutEvidence(t *testing.T) {
 
 func TestSearchTriesAnEarlierCauseEarly(t *testing.T) {
 	trials := 0
-	got, _ := cause.Search(suspects(t, []string{"a", "b", "c", "d", "e", "f", "g"}), []*model.Cause{{Path: "h.h", Line: 13}}, func(chosen []cause.Suspect) (bool, *model.Failure, error) {
+	got, _ := cause.Search(suspects(t, []string{"a", "b", "c", "d", "e", "f", "g"}), []*cause.Cause{{Places: []cause.Place{{Path: "h.h", Line: 13}}}}, func(chosen []cause.Suspect) (bool, *cause.Failure, error) {
 		trials++
 		return has(chosen, 6), nil, nil
 	})
-	if got == nil || got.Line != 13 || trials != 2 {
+	if got == nil || got.Places[0].Line != 13 || trials != 2 {
 		t.Errorf("got %+v after %d trials", got, trials)
 	}
 }

@@ -5,7 +5,6 @@ import (
 	"strings"
 
 	"github.com/diffgate/diffgate/internal/judge/source"
-	"github.com/diffgate/diffgate/internal/model"
 	"github.com/diffgate/diffgate/internal/text/clip"
 	"github.com/diffgate/diffgate/internal/text/sets"
 )
@@ -14,7 +13,7 @@ import (
 const maxLineLength = 500
 
 // Names weighs the names in a finding's line and message. One in both counts double.
-func Names(text *source.File, f *model.Finding) map[string]int {
+func Names(text *source.File, f *Finding) map[string]int {
 	names := map[string]int{}
 	for _, words := range []string{clip.To(maxLineLength, text.Line(f.Line)), f.Message} {
 		for _, name := range sets.Sorted(source.Words(words)) {

@@ -13,7 +13,6 @@ import (
 	"github.com/diffgate/diffgate/internal/judge/diff"
 	"github.com/diffgate/diffgate/internal/judge/hunks"
 	"github.com/diffgate/diffgate/internal/judge/source"
-	"github.com/diffgate/diffgate/internal/model"
 	"github.com/diffgate/diffgate/internal/text/clip"
 	"github.com/diffgate/diffgate/internal/text/sets"
 )
@@ -22,7 +21,7 @@ import (
 type Suspect struct {
 	File *diff.File
 	Hunk int // its index in File.Lines, or NoHunk
-	Kind model.CauseKind
+	Kind Kind
 
 	line  int
 	order [3]int // by closeness, then by names in common, then by distance
@@ -41,13 +40,13 @@ const (
 )
 
 // Place returns where the suspect lies in the head.
-func (s *Suspect) Place() model.Place { return model.Place{Path: s.File.Path(), Line: s.line} }
+func (s *Suspect) Place() Place { return Place{Path: s.File.Path(), Line: s.line} }
 
 // Guess returns the cause of a finding on an added line, which is that line,
 // or else the likeliest suspect.
-func Guess(files *diff.Files, f *model.Finding, inputs []string) *model.Cause {
+func Guess(files *diff.Files, f *Finding, inputs []string) *Cause {
 	if files.Head(f.Path).Adds(f.Line) {
-		return &model.Cause{Path: f.Path, Line: f.Line, Kind: model.CauseLine, Proven: true}
+		return &Cause{Places: []Place{{f.Path, f.Line}}, Kind: Line, Proven: true}
 	}
 	// A guess is made for every distant finding, so it looks at few hunks of each file.
 	const mostAround = 25
@@ -55,18 +54,18 @@ func Guess(files *diff.Files, f *model.Finding, inputs []string) *model.Cause {
 	if len(suspects) == 0 {
 		return nil
 	}
-	return &model.Cause{Path: suspects[0].File.Path(), Line: suspects[0].line, Kind: suspects[0].Kind}
+	return &Cause{Places: []Place{suspects[0].Place()}, Kind: suspects[0].Kind}
 }
 
 // Rank returns the hunks of a finding's file, of those on its trace and of its
 // unit's other inputs, all of which must be loaded. One on the trace goes first,
 // then those in its function and in the trace's, then the rest. Among equals,
 // one that names what the finding names goes first, then the nearest.
-func Rank(files *diff.Files, f *model.Finding, inputs []string) []Suspect {
+func Rank(files *diff.Files, f *Finding, inputs []string) []Suspect {
 	return rank(files, f, inputs, 1<<30)
 }
 
-func rank(files *diff.Files, f *model.Finding, inputs []string, mostAround int) (suspects []Suspect) {
+func rank(files *diff.Files, f *Finding, inputs []string, mostAround int) (suspects []Suspect) {
 	own := files.Head(f.Path)
 	names, seen := Names(own.Head, f), map[*diff.File]bool{}
 	add := func(file *diff.File, line int) {
@@ -94,37 +93,37 @@ func rank(files *diff.Files, f *model.Finding, inputs []string, mostAround int) 
 	return suspects
 }
 
-func kindIn(file, own *diff.File) model.CauseKind {
+func kindIn(file, own *diff.File) Kind {
 	if file == own {
-		return model.CauseFile
+		return File
 	}
-	return model.CauseDependency
+	return Dependency
 }
 
 // weigh fills in how a suspect relates to a finding.
-func weigh(files *diff.Files, f *model.Finding, names map[string]int, s Suspect) Suspect {
+func weigh(files *diff.Files, f *Finding, names map[string]int, s Suspect) Suspect {
 	own, hunk := files.Head(f.Path), s.File.Lines[s.Hunk]
 	s.line = min(hunk.New.Start, s.File.Head.LineCount())
-	isStepHere := func(step model.Step) bool { return files.Head(step.Path) == s.File }
+	isStepHere := func(step Place) bool { return files.Head(step.Path) == s.File }
 	for i, step := range slices.Backward(f.Trace) {
 		if isStepHere(step) && hunk.New.Start <= step.Line && step.Line < hunk.New.End {
-			s.Kind, s.line, s.order = model.CauseTrace, step.Line, [3]int{onTrace, -i}
+			s.Kind, s.line, s.order = Trace, step.Line, [3]int{onTrace, -i}
 			return s
 		}
 	}
 	closeness, distance := elsewhere, max(s.line-f.Line, f.Line-s.line)
 	switch {
 	case s.File == own && s.isInDeclarationOf(f.Line):
-		s.Kind, closeness = model.CauseFunction, inFunction
+		s.Kind, closeness = Function, inFunction
 		if own.Head.FunctionAt(f.Line) == nil {
-			s.Kind = model.CauseFile // as in a struct's fields
+			s.Kind = File // as in a struct's fields
 		}
-	case slices.ContainsFunc(f.Trace, func(step model.Step) bool { return isStepHere(step) && s.isInDeclarationOf(step.Line) }):
-		s.Kind, closeness = model.CauseTrace, inTracedFunction
+	case slices.ContainsFunc(f.Trace, func(step Place) bool { return isStepHere(step) && s.isInDeclarationOf(step.Line) }):
+		s.Kind, closeness = Trace, inTracedFunction
 	case s.File == own:
-		s.Kind = model.CauseFile
+		s.Kind = File
 	default:
-		s.Kind, distance = model.CauseDependency, 1<<30 // the inputs come the closest first
+		s.Kind, distance = Dependency, 1<<30 // the inputs come the closest first
 	}
 	s.order = [3]int{closeness, -s.score(names), distance}
 	return s
@@ -164,7 +163,7 @@ func declarationAt(file *source.File, line int) (start, end int) {
 func (s *Suspect) score(names map[string]int) (score int) {
 	hunk := s.File.Lines[s.Hunk]
 	words := slices.Concat(wordsIn(s.File.Base, hunk.Old), wordsIn(s.File.Head, hunk.New))
-	if s.Kind == model.CauseDependency || s.Kind == model.CauseFile {
+	if s.Kind == Dependency || s.Kind == File {
 		if function := cmp.Or(s.File.Head.FunctionAt(s.line), s.File.Head.FunctionAt(hunk.New.End)); function != nil {
 			words = append(words, source.Words(function.Name)...)
 		}

@@ -17,7 +17,6 @@ import (
 	"strings"
 
 	"github.com/diffgate/diffgate/internal/judge/source"
-	"github.com/diffgate/diffgate/internal/model"
 	"github.com/diffgate/diffgate/internal/text/sets"
 )
 
@@ -41,11 +40,11 @@ const (
 
 // A Trial takes back some suspects and reports whether the finding goes, or
 // else why the tree could not be analysed.
-type Trial func(suspects []Suspect) (isGone bool, failure *model.Failure, err error)
+type Trial func(suspects []Suspect) (isGone bool, failure *Failure, err error)
 
 type result struct {
 	isGone  bool
-	failure *model.Failure
+	failure *Failure
 }
 
 // A search names suspects by their index, so a sorted set has the likeliest first.
@@ -60,7 +59,7 @@ type search struct {
 // taking back all of them does not remove the finding, and an error if a trial
 // does, as when time runs out. The causes of earlier findings are tried early,
 // since one hunk often has many.
-func Search(suspects []Suspect, earlier []*model.Cause, trial Trial) (*model.Cause, error) {
+func Search(suspects []Suspect, earlier []*Cause, trial Trial) (*Cause, error) {
 	s := &search{suspects: suspects, trial: trial, results: map[string]result{}}
 	enough := s.start(earlier)
 	for size := (len(enough) + 1) / 2; len(enough) > 1 && s.err == nil; {
@@ -77,7 +76,7 @@ func Search(suspects []Suspect, earlier []*model.Cause, trial Trial) (*model.Cau
 	return s.cause(enough), s.err
 }
 
-func (s *search) start(earlier []*model.Cause) (enough []int) {
+func (s *search) start(earlier []*Cause) (enough []int) {
 	all := make([]int, len(s.suspects))
 	for i := range all {
 		all[i] = i
@@ -87,7 +86,7 @@ func (s *search) start(earlier []*model.Cause) (enough []int) {
 		likely = append(likely, []int{i})
 	}
 	for _, cause := range earlier[max(len(earlier)-earlierTried, 0):] {
-		set := slices.DeleteFunc(slices.Clone(all), func(i int) bool { return !slices.Contains(cause.Places(), s.suspects[i].Place()) })
+		set := slices.DeleteFunc(slices.Clone(all), func(i int) bool { return !slices.Contains(cause.Places, s.suspects[i].Place()) })
 		if len(set) > 0 {
 			likely = slices.Insert(likely, 1, set)
 		}
@@ -151,7 +150,7 @@ func (s *search) mend(set, moved, movable []int) (_ []int, isGone bool) {
 // partners returns the candidates that best explain a failure: they change a
 // name that its message has, or lie in the declaration of one, or failing that
 // change one that the moved hunks change.
-func (s *search) partners(failure *model.Failure, moved, candidates []int) (best []int) {
+func (s *search) partners(failure *Failure, moved, candidates []int) (best []int) {
 	const inMessage, declaresIt, inMoved, inFile = 8, 4, 2, 1
 	said := sets.Sorted(source.Words(failure.Message))
 	var alongside []string
@@ -230,21 +229,21 @@ func (s *search) try(set []int) result {
 
 // cause names a set that no suspect can be dropped from. Those that are only
 // in it so that the tree compiles come last.
-func (s *search) cause(enough []int) *model.Cause {
+func (s *search) cause(enough []int) *Cause {
 	if len(enough) == 0 || s.err != nil {
 		return nil
 	}
 	companions := slices.DeleteFunc(slices.Clone(enough), func(i int) bool { return s.results[fmt.Sprint(without(enough, []int{i}))].failure == nil })
-	var places []model.Place
+	var places []Place
 	ordered := slices.Concat(without(enough, companions), companions)
 	for _, i := range ordered {
 		places = append(places, s.suspects[i].Place())
 	}
-	cause := &model.Cause{Path: places[0].Path, Line: places[0].Line, Kind: s.suspects[ordered[0]].Kind, Proven: len(places) <= mostPlaces}
-	if cause.Proven && len(places) > 1 {
-		cause.Also = new(places[1:])
+	kind := s.suspects[ordered[0]].Kind
+	if len(places) > mostPlaces {
+		return &Cause{Places: places[:1], Kind: kind}
 	}
-	return cause
+	return &Cause{Places: places, Kind: kind, Proven: true}
 }
 
 // without returns a set less some of its members, which are sorted.

@@ -10,8 +10,6 @@ package coverage
 import (
 	"slices"
 	"sort"
-
-	"github.com/diffgate/diffgate/internal/model"
 )
 
 // A File is a changed file with lines of code that the change adds.
@@ -30,11 +28,11 @@ type File struct {
 // A Reading is what one unit did with a changed file.
 type Reading struct {
 	Path   string
-	Unread []model.Gap // the first that holds a line says why
+	Unread []Gap // the first that holds a line says why
 }
 
 // Missed returns the gap that holds a line, or nil if the line was read.
-func (r *Reading) Missed(line int) *model.Gap {
+func (r *Reading) Missed(line int) *Gap {
 	for i := range r.Unread {
 		if gap := &r.Unread[i]; gap.Line <= line && line <= max(gap.EndLine, gap.Line) {
 			return gap
@@ -44,8 +42,8 @@ func (r *Reading) Missed(line int) *model.Gap {
 }
 
 // Touching returns those gaps that hold one of a file's added lines.
-func (f *File) Touching(gaps []model.Gap) []model.Gap {
-	return slices.DeleteFunc(slices.Clone(gaps), func(gap model.Gap) bool {
+func (f *File) Touching(gaps []Gap) []Gap {
+	return slices.DeleteFunc(slices.Clone(gaps), func(gap Gap) bool {
 		i := sort.SearchInts(f.Lines, gap.Line)
 		return gap.Path != "" && gap.Path != f.Path || i == len(f.Lines) || f.Lines[i] > max(gap.EndLine, gap.Line)
 	})
@@ -53,12 +51,12 @@ func (f *File) Touching(gaps []model.Gap) []model.Gap {
 
 // Measure returns the coverage of some files, which are sorted by path.
 // Its gaps block where a unit that gave up says so; see [Apply].
-func Measure(files []File, readings []Reading) *model.Coverage {
+func Measure(files []File, readings []Reading) *Coverage {
 	byPath := map[string][]*Reading{}
 	for i := range readings {
 		byPath[readings[i].Path] = append(byPath[readings[i].Path], &readings[i])
 	}
-	total := &model.Coverage{Gaps: []model.Gap{}}
+	total := &Coverage{Gaps: []Gap{}}
 	for _, file := range files {
 		isOpen := false // whether the last added line ended a gap
 		for _, line := range file.Lines {
@@ -79,8 +77,8 @@ func Measure(files []File, readings []Reading) *model.Coverage {
 	return total
 }
 
-func (f *File) whyUnread(line int, readings []*Reading) (gap model.Gap, isMissed bool) {
-	gap = model.Gap{Path: f.Path, Line: line, EndLine: line, Reason: f.Reason, Remedy: f.Remedy}
+func (f *File) whyUnread(line int, readings []*Reading) (gap Gap, isMissed bool) {
+	gap = Gap{Path: f.Path, Line: line, EndLine: line, Reason: f.Reason, Remedy: f.Remedy}
 	if f.Hidden {
 		return gap, true
 	}
@@ -98,14 +96,14 @@ func (f *File) whyUnread(line int, readings []*Reading) (gap model.Gap, isMissed
 
 // continues reports whether a line belongs to the gap before it. A few blank,
 // comment or old lines between them do not make two gaps of one.
-func continues(gap, next *model.Gap) bool {
+func continues(gap, next *Gap) bool {
 	const mostBetween = 3
 	return next.Line-gap.EndLine-1 <= mostBetween && gap.Reason == next.Reason && gap.Blocking == next.Blocking
 }
 
 // Apply makes the gaps block as the user wants.
-func Apply(onGap model.OnGap, gaps []model.Gap) {
+func Apply(onGap OnGap, gaps []Gap) {
 	for i := range gaps {
-		gaps[i].Blocking = onGap == model.OnGapAny || gaps[i].Blocking && onGap != model.OnGapNever
+		gaps[i].Blocking = onGap == OnGapAny || gaps[i].Blocking && onGap != OnGapNever
 	}
 }

@@ -10,7 +10,6 @@ import (
 	"github.com/diffgate/diffgate/internal/git"
 	"github.com/diffgate/diffgate/internal/judge/coverage"
 	"github.com/diffgate/diffgate/internal/judge/diff"
-	"github.com/diffgate/diffgate/internal/model"
 )
 
 func TestAddedLinesAreCode(t *testing.T) {
@@ -34,11 +33,11 @@ func TestMeasureKeepsTheMostTellingReason(t *testing.T) {
 		{Path: "win.c", Lines: []int{1, 9}, Reason: "in no unit"},
 	}
 	got := coverage.Measure(files, []coverage.Reading{
-		{Path: "a.c", Unread: []model.Gap{{Line: 2, EndLine: 30, Reason: "#ifdef"}}},
-		{Path: "a.c", Unread: []model.Gap{{Line: 1, EndLine: 4, Reason: "#if 0"}, {Line: 6, EndLine: 30, Reason: "gave up", Blocking: true}}},
+		{Path: "a.c", Unread: []coverage.Gap{{Line: 2, EndLine: 30, Reason: "#ifdef"}}},
+		{Path: "a.c", Unread: []coverage.Gap{{Line: 1, EndLine: 4, Reason: "#if 0"}, {Line: 6, EndLine: 30, Reason: "gave up", Blocking: true}}},
 		{Path: "gen.c"},
 	})
-	want := &model.Coverage{Changed: 9, Analyzed: 2, Gaps: []model.Gap{
+	want := &coverage.Coverage{Changed: 9, Analyzed: 2, Gaps: []coverage.Gap{
 		{Path: "a.c", Line: 2, EndLine: 4, Reason: "#ifdef"},
 		{Path: "a.c", Line: 6, EndLine: 6, Reason: "gave up", Blocking: true},
 		{Path: "a.c", Line: 20, EndLine: 20, Reason: "gave up", Blocking: true},
@@ -63,12 +62,12 @@ func TestGapsHoldExactlyTheUnreadLines(t *testing.T) {
 		readings := make([]coverage.Reading, random.IntN(3))
 		for i := range readings {
 			from := 1 + random.IntN(20)
-			readings[i] = coverage.Reading{Path: "a.c", Unread: file.Touching([]model.Gap{{Line: from, EndLine: from + random.IntN(20)}})}
+			readings[i] = coverage.Reading{Path: "a.c", Unread: file.Touching([]coverage.Gap{{Line: from, EndLine: from + random.IntN(20)}})}
 		}
 		got, read := coverage.Measure([]coverage.File{file}, readings), 0
 		for _, line := range file.Lines {
 			isRead := slices.ContainsFunc(readings, func(r coverage.Reading) bool { return r.Missed(line) == nil })
-			if isRead == slices.ContainsFunc(got.Gaps, func(g model.Gap) bool { return g.Line <= line && line <= g.EndLine }) {
+			if isRead == slices.ContainsFunc(got.Gaps, func(g coverage.Gap) bool { return g.Line <= line && line <= g.EndLine }) {
 				t.Fatalf("line %d: read is %v, and the gaps are %+v", line, isRead, got.Gaps)
 			}
 			if isRead {

@@ -12,7 +12,6 @@ import (
 	"github.com/diffgate/diffgate/internal/judge/hunks"
 	"github.com/diffgate/diffgate/internal/judge/pair"
 	"github.com/diffgate/diffgate/internal/judge/source"
-	"github.com/diffgate/diffgate/internal/model"
 	"github.com/diffgate/diffgate/internal/text/decode"
 )
 
@@ -21,28 +20,20 @@ const maxSourceSize = 64 << 20
 
 // A Name is a file's path on one side.
 type Name struct {
-	Side model.Side
-	Path string
+	IsBase bool
+	Path   string
 }
 
 // InBase names a file of the base.
-func InBase(path string) Name { return Name{model.SideBase, path} }
+func InBase(path string) Name { return Name{true, path} }
 
 // InHead names a file of the head.
-func InHead(path string) Name { return Name{model.SideHead, path} }
+func InHead(path string) Name { return Name{false, path} }
 
 // A File is one file on both sides.
 type File struct {
 	pair.File
 	reversed hunks.Diff
-}
-
-// On returns the file as one side has it.
-func (f *File) On(side model.Side) *source.File {
-	if side == model.SideBase {
-		return f.Base
-	}
-	return f.Head
 }
 
 // Adds reports whether a line of the head is added.
@@ -93,6 +84,14 @@ func (s *Files) Either(path string) Name {
 
 // Get returns a file that was loaded, or nil.
 func (s *Files) Get(at Name) *File { return s.loaded[at] }
+
+// Source returns a file that was loaded, as the side of its name has it.
+func (s *Files) Source(at Name) *source.File {
+	if at.IsBase {
+		return s.loaded[at].Base
+	}
+	return s.loaded[at].Head
+}
 
 // Head returns a file of the head that was loaded, or nil.
 func (s *Files) Head(path string) *File { return s.loaded[InHead(path)] }

@@ -12,12 +12,23 @@ import (
 	"strings"
 
 	"github.com/diffgate/diffgate/internal/judge/hunks"
-	"github.com/diffgate/diffgate/internal/model"
 )
+
+// An Edit replaces the text from one place of the head up to another.
+// Lines and columns count from 1, and columns count bytes of the file as it is
+// stored. A line is removed by an edit that ends in column 1 of the next.
+type Edit struct {
+	Path      string `json:"path"`
+	Line      int    `json:"line"`
+	Column    int    `json:"column"`
+	EndLine   int    `json:"end_line"`
+	EndColumn int    `json:"end_column"` // exclusive
+	Text      string `json:"text"`       // its line feeds become the file's own line ends
+}
 
 // Apply returns a file with some edits made. An edit that is given twice, as
 // when two fixes add one import, is made once.
-func Apply(data []byte, edits []model.Edit) ([]byte, error) {
+func Apply(data []byte, edits []Edit) ([]byte, error) {
 	if bytes.IndexByte(data, 0) >= 0 {
 		return nil, errors.New("its columns cannot be counted in bytes")
 	}
@@ -65,14 +76,14 @@ func endsInCRLF(data []byte, offset int) bool {
 	return end > 0 && data[end-1] == '\r'
 }
 
-func inOrder(edits []model.Edit) []model.Edit {
-	seen := map[model.Edit]bool{}
-	edits = slices.DeleteFunc(slices.Clone(edits), func(e model.Edit) bool {
+func inOrder(edits []Edit) []Edit {
+	seen := map[Edit]bool{}
+	edits = slices.DeleteFunc(slices.Clone(edits), func(e Edit) bool {
 		isRepeated := seen[e]
 		seen[e] = true
 		return isRepeated
 	})
-	slices.SortStableFunc(edits, func(a, b model.Edit) int {
+	slices.SortStableFunc(edits, func(a, b Edit) int {
 		return cmp.Or(a.Line-b.Line, a.Column-b.Column, a.EndLine-b.EndLine, a.EndColumn-b.EndColumn)
 	})
 	return edits
@@ -80,8 +91,8 @@ func inOrder(edits []model.Edit) []model.Edit {
 
 // Conflict reports whether two edits of different fixes cannot both be made.
 // Those that merely touch conflict too, since their order would be a guess.
-func Conflict(a, b model.Edit) bool {
-	endsBefore := func(a, b model.Edit) bool { return cmp.Or(a.EndLine-b.Line, a.EndColumn-b.Column) < 0 }
+func Conflict(a, b Edit) bool {
+	endsBefore := func(a, b Edit) bool { return cmp.Or(a.EndLine-b.Line, a.EndColumn-b.Column) < 0 }
 	return a != b && a.Path == b.Path && !endsBefore(a, b) && !endsBefore(b, a)
 }
 

@@ -7,28 +7,27 @@ import (
 
 	"github.com/diffgate/diffgate/internal/judge/edit"
 	"github.com/diffgate/diffgate/internal/judge/hunks"
-	"github.com/diffgate/diffgate/internal/model"
 )
 
-func at(line, column, endLine, endColumn int, text string) model.Edit {
-	return model.Edit{Line: line, Column: column, EndLine: endLine, EndColumn: endColumn, Text: text}
+func at(line, column, endLine, endColumn int, text string) edit.Edit {
+	return edit.Edit{Line: line, Column: column, EndLine: endLine, EndColumn: endColumn, Text: text}
 }
 
 func TestApply(t *testing.T) {
 	for _, test := range []struct {
 		data  string
-		edits []model.Edit
+		edits []edit.Edit
 		want  string // or "" for an error
 	}{
-		{"caf\xe9 = 1\n", []model.Edit{at(1, 8, 1, 9, "2")}, "caf\xe9 = 2\n"},
-		{"a\r\nb\r\n", []model.Edit{at(2, 1, 2, 1, "x\n"), at(3, 1, 3, 1, "end\n")}, "a\r\nx\r\nb\r\nend\r\n"},
-		{"a\nb\r\n", []model.Edit{at(1, 1, 1, 1, "x\r\n")}, "x\na\nb\r\n"},
-		{"a\nb", []model.Edit{at(2, 2, 2, 2, "\n"), at(1, 1, 2, 1, "")}, "b\n"},
-		{"a\n", []model.Edit{at(1, 1, 1, 1, "x"), at(1, 1, 1, 1, "x")}, "xa\n"},
-		{"abc\n", []model.Edit{at(1, 1, 1, 3, "x"), at(1, 2, 1, 4, "y")}, ""},
-		{"a\nlonger\n", []model.Edit{at(1, 5, 1, 6, "x")}, ""},
-		{"a\n", []model.Edit{at(0, 0, 0, 0, "x")}, ""},
-		{"a\x00\n\x00", []model.Edit{at(1, 1, 1, 2, "x")}, ""},
+		{"caf\xe9 = 1\n", []edit.Edit{at(1, 8, 1, 9, "2")}, "caf\xe9 = 2\n"},
+		{"a\r\nb\r\n", []edit.Edit{at(2, 1, 2, 1, "x\n"), at(3, 1, 3, 1, "end\n")}, "a\r\nx\r\nb\r\nend\r\n"},
+		{"a\nb\r\n", []edit.Edit{at(1, 1, 1, 1, "x\r\n")}, "x\na\nb\r\n"},
+		{"a\nb", []edit.Edit{at(2, 2, 2, 2, "\n"), at(1, 1, 2, 1, "")}, "b\n"},
+		{"a\n", []edit.Edit{at(1, 1, 1, 1, "x"), at(1, 1, 1, 1, "x")}, "xa\n"},
+		{"abc\n", []edit.Edit{at(1, 1, 1, 3, "x"), at(1, 2, 1, 4, "y")}, ""},
+		{"a\nlonger\n", []edit.Edit{at(1, 5, 1, 6, "x")}, ""},
+		{"a\n", []edit.Edit{at(0, 0, 0, 0, "x")}, ""},
+		{"a\x00\n\x00", []edit.Edit{at(1, 1, 1, 2, "x")}, ""},
 	} {
 		if got, err := edit.Apply([]byte(test.data), test.edits); string(got) != test.want || (err != nil) != (test.want == "") {
 			t.Errorf("%q: got %q, %v; want %q", test.data, got, err, test.want)
@@ -38,7 +37,7 @@ func TestApply(t *testing.T) {
 
 func TestConflict(t *testing.T) {
 	word := at(1, 3, 1, 6, "x")
-	for other, want := range map[model.Edit]bool{word: false, at(1, 7, 1, 8, ""): false, at(1, 6, 1, 6, "y"): true, at(1, 1, 2, 1, ""): true} {
+	for other, want := range map[edit.Edit]bool{word: false, at(1, 7, 1, 8, ""): false, at(1, 6, 1, 6, "y"): true, at(1, 1, 2, 1, ""): true} {
 		if edit.Conflict(word, other) != want || edit.Conflict(other, word) != want {
 			t.Errorf("%+v: want %v", other, want)
 		}

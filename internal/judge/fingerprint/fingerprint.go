@@ -14,8 +14,13 @@ import (
 	"strings"
 
 	"github.com/diffgate/diffgate/internal/judge/source"
-	"github.com/diffgate/diffgate/internal/model"
 )
+
+// A Finding is what a fingerprint is made from, besides the source.
+type Finding struct {
+	Analyzer, Rule, Path string
+	Line, Column         int
+}
 
 // A File gives fingerprints to the findings of one file.
 type File struct {
@@ -46,7 +51,7 @@ func In(text *source.File) *File {
 // It hashes the rule, file, function and statement, and which of the
 // function's equal statements that is. Other findings take no part unless they
 // are at the very same place, so --all does not change it.
-func (file *File) Next(f *model.Finding) (fingerprint, function string) {
+func (file *File) Next(f Finding) (fingerprint, function string) {
 	if enclosing := file.text.FunctionAt(f.Line); enclosing != nil {
 		function = enclosing.Name
 	}

@@ -9,7 +9,6 @@ import (
 
 	"github.com/diffgate/diffgate/internal/judge/fingerprint"
 	"github.com/diffgate/diffgate/internal/judge/source"
-	"github.com/diffgate/diffgate/internal/model"
 	"github.com/diffgate/diffgate/internal/text/decode"
 )
 
@@ -33,12 +32,12 @@ func TestReleasedFingerprintsAreFrozen(t *testing.T) {
 			files[file.Name] = fingerprint.In(source.Parse(file.Name, decode.Text([]byte(save(string(file.Data))))))
 		}
 		for line := range strings.Lines(want) {
-			f, released := model.Finding{Analyzer: "tool", Rule: "rule"}, ""
+			f, released := fingerprint.Finding{Analyzer: "tool", Rule: "rule"}, ""
 			if _, err := fmt.Sscan(line, &f.Path, &f.Line, &f.Column, &released); err != nil {
 				t.Fatal(err)
 			}
-			if got, _ := files[f.Path].Next(&f); got != released {
-				t.Errorf("%s, %s: got %s, but %s is stored", form, f.Position(), got, released)
+			if got, _ := files[f.Path].Next(f); got != released {
+				t.Errorf("%s, %+v: got %s, but %s is stored", form, f, got, released)
 			}
 		}
 	}

@@ -29,7 +29,7 @@ type faultRig struct {
 func newFaultRig(t *testing.T) *faultRig {
 	testkit.Need(t, "cppcheck")
 	r := &faultRig{T: t, repo: testkit.NewChange(t, testkit.Files{"ring.h": ring, "user.c": ringUser, "old.c": leak}, nil), temp: t.TempDir(), cache: t.TempDir()}
-	r.repo.Write(testkit.Files{"ring.h": smallRing, "old.c": "\n" + leak})
+	r.repo.Write(testkit.Files{"ring.h": smallRing, "old.c": "int added;\n" + leak})
 	before := r.repo.State()
 	t.Cleanup(func() {
 		if !slices.Equal(before, r.repo.State()) {

@@ -1,10 +1,14 @@
 package layers
 
 import (
+	"go/token"
 	"os/exec"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
+
+	"golang.org/x/tools/go/packages"
 )
 
 const module = "github.com/diffgate/diffgate/"
@@ -15,14 +19,14 @@ var layers = []struct {
 	name    string
 	folders []string
 }{
-	{"tests", []string{"bench", "internal/test", "internal/c/ctest", "internal/forge/githubtest", "report/internal/webtest"}},
+	{"tests", []string{"bench", "internal/test", "internal/c/ctest", "internal/forge/githubtest", "report/internal/webtest", "report/service/internal/pgtest"}},
 	{"entry", []string{"cmd", "diffgate/cli"}},
 	{"wiring", []string{"internal/builtin", "internal/action"}},
 	{"outputs", []string{"report", "sarif", "internal/forge", "internal/service"}},
-	{"analyzers", []string{"analyzers", "internal/c", "internal/sariflog"}},
-	{"run", []string{"diffgate", "internal/run", "internal/config", "internal/cienv"}},
-	{"judge", []string{"internal/judge"}},
-	{"model", []string{"internal/model"}},
+	{"analyzers", []string{"analyzers", "internal/c", "internal/cproject", "internal/sariflog"}},
+	{"settings", []string{"internal/config"}},
+	{"core", []string{"diffgate"}},
+	{"steps", []string{"internal/judge", "internal/revisions", "internal/cienv"}},
 	{"ground", []string{"internal/git", "internal/workspace", "internal/tool", "internal/cache", "internal/text", "internal/version"}},
 }
 
@@ -57,6 +61,29 @@ func TestImportsPointDown(t *testing.T) {
 			case layers[from].name == "entry" && layers[to].name == "analyzers":
 				t.Errorf("%s imports %s: only internal/builtin may name an analyzer", pkg, imported)
 			}
+		}
+	}
+}
+
+// The core is one package, since its public types must be declared beside
+// Check. Its three parts are layers all the same.
+func TestTheCoresPartsPointDown(t *testing.T) {
+	loaded, err := packages.Load(&packages.Config{Mode: packages.LoadSyntax}, module+"diffgate")
+	if err != nil || packages.PrintErrors(loaded) > 0 {
+		t.Fatalf("cannot load the core: %v", err)
+	}
+	core := loaded[0]
+	partOf := func(object interface{ Pos() token.Pos }) (part int, file string) {
+		file = filepath.Base(core.Fset.Position(object.Pos()).Filename)
+		return slices.IndexFunc([]string{"run", "judge", ""}, func(prefix string) bool { return strings.HasPrefix(file, prefix) }), file
+	}
+	for use, object := range core.TypesInfo.Uses {
+		if object.Pkg() != core.Types {
+			continue
+		}
+		from, user := partOf(use)
+		if to, home := partOf(object); to < from {
+			t.Errorf("%s uses %s of %s, which is above it", user, object.Name(), home)
 		}
 	}
 }

@@ -71,7 +71,7 @@ func validate(schema *validator.Schema, text []byte) error {
 }
 
 func TestResultSchema(t *testing.T) {
-	reflector := describedBy(t, "internal/model")
+	reflector := describedBy(t, "diffgate", "internal/judge")
 	reflector.AllowAdditionalProperties = true
 	reflector.Mapper = func(t reflect.Type) *generator.Schema {
 		return map[reflect.Type]*generator.Schema{
@@ -155,7 +155,7 @@ func relax(schema *generator.Schema, t reflect.Type, tag reflect.StructTag) {
 }
 
 func TestConfigSchemaAndTheManualsExamples(t *testing.T) {
-	reflector := describedBy(t, "internal/config", "internal/c/cproject", "analyzers")
+	reflector := describedBy(t, "internal/config", "internal/cproject", "analyzers")
 	reflector.FieldNameTag, reflector.RequiredFromJSONSchemaTags = "yaml", true
 	reflector.Mapper = func(t reflect.Type) *generator.Schema {
 		if t == reflect.TypeFor[config.Duration]() || t == reflect.TypeFor[config.Size]() || t == reflect.TypeFor[config.Budget]() {

@@ -111,7 +111,16 @@ func newRules(path string, project *actionlint.Project, dir string) []actionlint
 	}
 }
 
+// sortTables does once what actionlint does to its own tables whenever it words
+// an error, which is a race between two workflows.
+var sortTables = sync.OnceFunc(func() {
+	for _, types := range actionlint.AllWebhookTypes {
+		slices.Sort(types)
+	}
+})
+
 func lint(in Input, source []byte, project *actionlint.Project) ([]*actionlint.Error, error) {
+	sortTables()
 	workflow, errs := parse(source, in.Document)
 	if workflow == nil {
 		return errs, nil
