@@ -16,7 +16,7 @@ func TestFailureOfKeepsTheKind(t *testing.T) {
 	for cause, want := range map[error]FailureKind{
 		exec.ErrNotFound: FailureMissingTool, tool.ErrKilled: FailureKilled, workspace.ErrLayout: FailureCrashed, typed: FailureParser, errors.New("no"): FailureBroken,
 	} {
-		if got := FailureOf(fmt.Errorf("wrapped: %w", cause)); got.Kind != want || cause == error(typed) && *got != *typed {
+		if got := FailureOf(fmt.Errorf("wrapped: %w", cause)); got.Kind != want || want == FailureParser && *got != *typed {
 			t.Errorf("%v: got %+v, want %s", cause, got, want)
 		}
 	}
