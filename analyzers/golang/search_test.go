@@ -66,9 +66,9 @@ func TestChangeReachesImportersOnAnotherSystem(t *testing.T) {
 	}
 }
 
-func TestConstraintLiftedFromOldCode(t *testing.T) {
+func TestCodeThatIsSwitchedOnHereIsNew(t *testing.T) {
 	g := newGate(t, files{"a.go": "package a\n", "b.go": "//go:build plan9\n\npackage a\n" + selfAssigns}, files{"b.go": "package a\n" + selfAssigns})
-	g.wantNew()
+	g.wantNew("b.go:4 assign")
 }
 
 func TestOwnFilesNeedNoOtherConfiguration(t *testing.T) {
