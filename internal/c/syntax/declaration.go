@@ -109,7 +109,9 @@ func isIntegerWord(text string) bool {
 // isCleanupWord knows the usual names of cleanup attributes, whose macros may
 // lie outside the repository.
 func isCleanupWord(text string) bool {
-	return strings.HasPrefix(text, "_cleanup_") || strings.HasPrefix(text, "g_auto") || text == "__free" || text == "__cleanup"
+	bare := strings.ToLower(strings.TrimLeft(text, "_"))
+	isCleanup := strings.HasPrefix(bare, "cleanup_") && !strings.HasSuffix(bare, "_t")
+	return isCleanup || strings.HasPrefix(text, "g_auto") || strings.HasSuffix(bare, "autofree") || text == "__free" || text == "__cleanup"
 }
 
 // IsLoopName reports whether a macro is named like the head of a loop.

@@ -28,7 +28,7 @@ func (m mortal) checkFormerLife() {
 		return
 	}
 	for _, v := range m.explore() {
-		if v.Blurred || v.State.freedBy == nil || !slices.Contains(releasers, v.State.freedBy.Callee) {
+		if v.State.freedBy == nil || !m.isPossible(&v) || !slices.Contains(releasers, v.State.freedBy.Callee) {
 			continue
 		}
 		isWeak := m.callee(v.State.freedBy).Verb.Action <= program.End && m.callee(v.State.freedBy).Verb.Word != "put"
@@ -57,7 +57,7 @@ func (f *function) checkFormerResets() {
 		}
 		m := mortal{f, p, true}
 		isRelease := func(n *flow.Node) bool { return m.ends(n, p) != 0 }
-		if !f.Reaching(isRelease, func(n *flow.Node) bool { return n.Sets(p) })[removed.next.ID] {
+		if !f.Reaching(isRelease, func(n *flow.Node) bool { return n.Sets(p) || n.Lends(p) })[removed.next.ID] {
 			continue
 		}
 		release := slices.IndexFunc(f.Nodes[removed.next.ID:], isRelease)

@@ -56,8 +56,9 @@ func (f *function) checkFormerRelease(old *resource, resources []*resource) {
 	}
 	former := f.before.newHolder(old, true)
 	then := former.survey().fatesByEdge()
-	// A parameter that only some paths released was never the function's to release.
-	if p.Kind == flow.Param && p.Parent == nil && len(r.releases) == 0 && then[edge{f.before.Nodes[0], 0}]&lost != 0 || f.givesAnew(p) {
+	// What comes from the caller and only some paths released was never the function's to release.
+	isCallers := p.Kind == flow.Param && p.Parent == nil || p.Indirect && p.Kind != flow.Global && !former.isMadeHere() && !former.isDestructor()
+	if isCallers && len(r.releases) == 0 && then[edge{f.before.Nodes[0], 0}]&lost != 0 || f.givesAnew(p) {
 		return
 	}
 	gone := slices.DeleteFunc(slices.Clone(old.releases), func(n *flow.Node) bool { return slices.Contains(f.was, n) })
@@ -72,13 +73,32 @@ func (f *function) checkFormerRelease(old *resource, resources []*resource) {
 			fates := then[edge{f.was[e.node.ID], e.side}]
 			return fates&released != 0 && (fates&lost == 0 || len(r.releases) == 0 || f.was[l.at.ID] == nil && e.node == l.fork)
 		})
-		if usedToRelease && !h.mayHaveMoved(l) && !f.isReported(MissingRelease, p) {
+		usedToLose := slices.ContainsFunc(l.edges, func(e edge) bool {
+			return e.node.Op == flow.Branch && len(r.releases) > 0 && then[edge{f.was[e.node.ID], e.side}] == lost
+		})
+		if usedToRelease && !usedToLose && !h.mayHaveMoved(l) && !f.isReported(MissingRelease, p) {
 			h.reportLeak(l)
 		}
 	}
 	if !f.isReported(MissingRelease, p) && len(r.releases) < len(old.releases) {
 		h.checkRemovedRelease()
 	}
+}
+
+// isMadeHere reports whether the function acquires the resource or assigns to its place.
+func (h *holder) isMadeHere() bool {
+	return slices.ContainsFunc(h.Nodes, func(n *flow.Node) bool {
+		isFilled := !h.isReleasedBy(n) && (n.Lends(h.place) || h.place.Name == "*" && n.Passes(h.place.Parent))
+		return h.acquisitions[n.ID] != none || n.Sets(h.place) || isFilled
+	})
+}
+
+// isDestructor reports whether the function is named like a release, or frees the resource's owner.
+func (h *holder) isDestructor() bool {
+	verb := program.VerbOf(h.defined.Name)
+	return verb.Action >= program.End && !verb.IsVague() || slices.ContainsFunc(h.Nodes, func(n *flow.Node) bool {
+		return n.Op == flow.Call && h.callee(n).Verb.Action >= program.Release && n.Passes(h.place.Root)
+	})
 }
 
 // givesAnew reports whether the change stores a place anew, or adds a call that may release it, under
@@ -88,12 +108,20 @@ func (f *function) givesAnew(p *flow.Place) bool {
 		if f.was[n.ID] == nil && n.Op == flow.Assign && n.Value.Is(p) && !n.Place.IsPrivate() {
 			return true
 		}
-		if f.was[n.ID] != nil || n.Op != flow.Call || slices.ContainsFunc(f.before.Nodes, func(old *flow.Node) bool { return old.Callee == n.Callee }) {
+		if f.was[n.ID] != nil || n.Op != flow.Call {
+			continue
+		}
+		isRelease := f.callee(n).Verb.Action >= program.Release
+		// It may be released under the name that it had before it was stored.
+		if isRelease && p.Parent != nil && slices.ContainsFunc(f.Nodes, func(other *flow.Node) bool { return other.Sets(p) && n.Passes(other.Value.Place) }) {
+			return true
+		}
+		if f.before.countCalls(n.Callee) > 0 {
 			continue
 		}
 		for i, arg := range n.Args {
-			// Another member may have taken this one's place.
-			if p.Parent != nil && arg.Place != nil && arg.Place.Parent == p.Parent && f.callee(n).Verb.Action >= program.Release {
+			// Another member, or a global, may have taken this one's place.
+			if isRelease && p.Parent != nil && arg.Place != nil && (arg.Place.Parent == p.Parent || arg.Place.Kind == flow.Global) {
 				return true
 			}
 			if !p.Within(arg.Place) {
@@ -128,6 +156,12 @@ func (h *holder) checkRemovedRelease() {
 		if slices.ContainsFunc(h.resource.releases, func(n *flow.Node) bool { return leadsOn[n.ID] }) {
 			continue
 		}
+		isHandedOn := func(n *flow.Node) bool {
+			return n.Op == flow.Assign && n.Value.Is(h.place) && !n.Place.IsPrivate() && n.Next[0] == removed.next
+		}
+		if slices.ContainsFunc(h.Nodes, isHandedOn) {
+			continue
+		}
 		h.resumeAt = removed.next
 		s := h.survey()
 		for i, v := range s.walk {
@@ -151,19 +185,32 @@ func (h *holder) hadOtherOwner(release *flow.Node) bool {
 		if h.isLock || !leadsThere[n.ID] || !n.Mentions(h.place) || h.isReleasedBy(n) {
 			continue
 		}
-		if n.Op == flow.Assign && n.Value.Is(h.place) && !n.Place.IsPrivate() && !isFailure {
+		if n.Op == flow.Assign && n.Value.Is(h.place) && h.isShared(n.Place) && !isFailure {
 			return true
 		}
 		for i, arg := range n.Args {
 			if !arg.Is(h.place) || h.callee(n).Verb.Action >= program.Unlock {
 				continue
 			}
-			if effect := h.callee(n).Effect(n, i); effect.Has(program.Releases) || effect.Has(program.Keeps) && !isFailure {
+			effect := h.callee(n).Effect(n, i)
+			if effect.Has(program.Releases) || effect.Has(program.Keeps) && !isFailure && !h.dependsOnResult(release, n) {
 				return true
 			}
 		}
 	}
 	return false
+}
+
+// isShared reports whether others can reach a place, also as a member of a local struct that a call is given.
+func (f *function) isShared(p *flow.Place) bool {
+	return !p.IsPrivate() || p.Parent != nil && slices.ContainsFunc(f.Nodes, func(n *flow.Node) bool { return n.Lends(p.Root) })
+}
+
+// dependsOnResult reports whether a test of a call's result leads straight to a release on one side only.
+func (h *holder) dependsOnResult(release, call *flow.Node) bool {
+	test := pastSteps(call.Next[0])
+	return call.Place != nil && test != nil && test.Op == flow.Branch && test.Place == call.Place &&
+		h.leadsStraight(test.Next[0], release) != h.leadsStraight(test.Next[1], release)
 }
 
 // isCaredForElsewhere reports whether the release of what others can reach may have gone to them.
@@ -203,6 +250,8 @@ func (h *holder) mayHaveMoved(l leak) bool {
 	switch {
 	case !l.site.Sets(h.place) && slices.ContainsFunc(h.Nodes, isNewValue):
 		return true // it is made elsewhere in the function now
+	case h.isFailureToMake(l):
+		return true
 	case site == nil, mayBeShared && h.before.callee(site).Result(site).Fresh:
 		return true
 	case mayBeShared && l.site.Sets(h.place) && l.sibling != nil && l.sibling.Failing && l.end == h.lastReturn():
@@ -211,4 +260,12 @@ func (h *holder) mayHaveMoved(l leak) bool {
 		return mayBeShared && h.editsFunction(l.site.Callee)
 	}
 	return h.isReworked() || h.isCaredForElsewhere()
+}
+
+// isFailureToMake reports whether a path is the one on which the call that fills the resource has failed.
+func (h *holder) isFailureToMake(l leak) bool {
+	return l.fork.Op == flow.Branch && l.fork.Place != nil && slices.ContainsFunc(h.Nodes, func(n *flow.Node) bool {
+		return n.Op == flow.Call && n.Next[0] == l.fork && n.Place == l.fork.Place && h.callee(n).Verb.Action == program.Create &&
+			slices.ContainsFunc(n.Args, h.mayBeFilled) && h.callFailed(n, l.fork, l.side)
+	})
 }

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/diffgate/diffgate/analyzers/c/internal/flow"
+	"github.com/diffgate/diffgate/analyzers/c/internal/program"
 	"github.com/diffgate/diffgate/diffgate"
 )
 
@@ -28,7 +29,7 @@ func (f *function) checkFormerTests() {
 func (f *function) checkFormerResultTests() {
 	for _, call := range f.Nodes {
 		old, p := f.was[call.ID], call.Place
-		if old == nil || call.Op != flow.Call || !isTracked(p) || p.IsPrivate() || f.isReported(NullDereference, p) {
+		if old == nil || call.Op != flow.Call || !isTracked(p) || p.Variable.Integer || f.isReported(NullDereference, p) {
 			continue
 		}
 		test := old.Next[0]
@@ -38,12 +39,32 @@ func (f *function) checkFormerResultTests() {
 		isTestOf := func(p *flow.Place) func(*flow.Node) bool {
 			return func(n *flow.Node) bool { return n != nil && (isNullTest(n) && n.Place == p || n.Value.Is(p)) }
 		}
-		if isTestOf(old.Place)(test) && test.Op == flow.Branch && !test.Asserted && !slices.ContainsFunc(f.Nodes[call.ID:], isTestOf(p)) &&
-			f.callee(call).Result(call).Nullable && f.additions() <= 2 {
+		if !isTestOf(old.Place)(test) || test.Op != flow.Branch || test.Asserted || slices.Contains(f.was, test) {
+			continue
+		}
+		// What counts is the next thing that is done with it.
+		next := slices.IndexFunc(f.Nodes[call.ID+1:], func(n *flow.Node) bool { return isTestOf(p)(n) || n.Passes(p) || n.Sets(p) })
+		isPassedOn := next >= 0 && f.needs(f.Nodes[call.ID+1+next], p) && f.before.haste(test.Next[0], flow.Zero) != goesOn
+		isForOthers := !p.IsPrivate() && !slices.ContainsFunc(f.Nodes[call.ID:], isTestOf(p))
+		if (isPassedOn || isForOthers) && f.mayReturnNull(call) && f.additions() <= 2 {
 			f.report(NullDereference, p, f.step(call.Pos, "'%s' from %s is no longer tested for null", p.Text, call.Callee),
 				[]diffgate.Step{f.step(call.Pos, "%s may leave '%s' null", call.Callee, p.Text)})
 		}
 	}
+}
+
+// needs reports whether a call is given a pointer, and is not seen to allow for null.
+func (f *function) needs(n *flow.Node, p *flow.Place) bool {
+	i := slices.IndexFunc(n.Args, func(arg flow.Value) bool { return arg.Is(p) })
+	return i >= 0 && f.callee(n).Verb.Action < program.Unlock && !f.callee(n).Tests(i)
+}
+
+// mayReturnNull goes by the callee's body or, failing that, by its name.
+func (f *function) mayReturnNull(call *flow.Node) bool {
+	callee := f.callee(call)
+	result := callee.Result(call)
+	return result.Nullable || isLookup(call.Callee) && !f.editsFunction(call.Callee) ||
+		!result.Seen && callee.Verb.Action == program.Create && !program.NeverFails(call.Callee)
 }
 
 func (m pointer) checkFormerTest(former pointer) {
@@ -59,7 +80,7 @@ func (m pointer) checkFormerTest(former pointer) {
 	}
 	for _, v := range m.explore() {
 		use, origin := m.was[v.Node.ID], v.State.origin
-		if v.Mark == 0 || v.State.phase >= tested || !guarded[use] || unguarded[use] || v.Blurred {
+		if v.Mark == 0 || v.State.phase >= tested || !guarded[use] || unguarded[use] {
 			continue
 		}
 		isSameValue := origin == nil && origins[nil] || origin != nil && (origin.Op == flow.Branch || m.was[origin.ID] != nil && origins[m.was[origin.ID]])

@@ -102,7 +102,9 @@ func (h *holder) mayRelease(n *flow.Node, i int, s holding, isOwner bool) bool {
 	if effect.Has(program.Releases) || isOwner && isMember || arg.Address && action == program.Move {
 		return true
 	}
-	isLikely := action >= program.End && (isOwner || arg.Place == s.alias) || arg.Address && !isOwner && len(effect.Members) > 0
+	// A destructor may be given a base that the resource embeds.
+	isEmbedded := action >= program.Release && len(n.Args) == 1 && arg.Address && arg.Place.Holder() == h.place && !h.lenient && len(h.resource.releases) == 0
+	isLikely := isEmbedded || action >= program.End && (isOwner || arg.Place == s.alias) || arg.Address && !isOwner && len(effect.Members) > 0
 	return isLikely && !h.reaches(n, 0, toRelease)
 }
 

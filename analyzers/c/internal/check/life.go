@@ -2,6 +2,7 @@ package check
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/diffgate/diffgate/analyzers/c/internal/flow"
 	"github.com/diffgate/diffgate/analyzers/c/internal/program"
@@ -47,6 +48,9 @@ func (m mortal) ends(n *flow.Node, p *flow.Place) flow.Signs {
 	if when != 0 || !m.lenient && m.callee(n).Definition() != nil {
 		return when
 	}
+	if m.freesInContext(n, p) {
+		return flow.Any
+	}
 	for i, arg := range n.Args {
 		if !arg.Is(p) || m.callee(n).Verb.Action < program.End {
 			continue
@@ -56,6 +60,18 @@ func (m mortal) ends(n *flow.Node, p *flow.Place) flow.Signs {
 		}
 	}
 	return 0
+}
+
+// freesInContext judges a free whose body is out of sight and that takes an
+// allocator first, as in POOL_FREE(pool, p).
+func (m mortal) freesInContext(n *flow.Node, p *flow.Place) bool {
+	callee := m.callee(n)
+	if callee.Verb.Action != program.Free || !callee.Verb.IsLast || len(n.Args) != 2 || !n.Args[1].Is(p) || p.Variable.Integer || callee.Definition() != nil {
+		return false
+	}
+	return m.lenient || slices.ContainsFunc(m.Nodes, func(maker *flow.Node) bool {
+		return maker.Op == flow.Call && maker.Place == p && m.callee(maker).Verb.Action == program.Create && m.callee(maker).Verb.Stem == callee.Verb.Stem
+	})
 }
 
 // dropsOnlyReference reports whether a call puts back what the function has got, and has not counted again.
@@ -95,7 +111,7 @@ func (m mortal) Step(v *flow.Visit[life]) life {
 			return life{}
 		case when == flow.Any || when != 0 && n.Place != nil && !isFreed:
 			s.freedBy, s.when = n, when
-		case m.uses(n, p) && s.freedBy != n && isFreed && s.freedBy.Callee != "close":
+		case m.uses(n, p) && s.freedBy != n && isFreed && !takesDescriptor(s.freedBy.Callee):
 			v.Mark = usedFreed
 			return life{}
 		case m.uses(n, p):
@@ -111,6 +127,11 @@ func (m mortal) Step(v *flow.Visit[life]) life {
 		s.freedBy, s.when = nil, 0
 	}
 	return m.rename(v, s)
+}
+
+// takesDescriptor reports whether what a call releases is a number, which stays readable.
+func takesDescriptor(callee string) bool {
+	return callee == "close" || strings.HasPrefix(callee, "fdopen")
 }
 
 // rename keeps track of which places hold the pointer.
@@ -169,7 +190,8 @@ func (m mortal) uses(n *flow.Node, p *flow.Place) bool {
 		if arg.Is(p) && m.callee(n).Effect(n, i).Has(program.Follows) || arg.Address && arg.Place != p && arg.Place.Within(p) && arg.Place.Indirect {
 			return true
 		}
-		if arg.Is(p) && !p.Variable.Integer && m.callee(n).Verb.Action != program.End && m.callee(n).Reads(n, i) {
+		if arg.Is(p) && !p.Variable.Integer && m.callee(n).Verb.Action != program.End &&
+			(m.callee(n).Reads(n, i) || m.lenient && m.callee(n).Definition() == nil && len(n.Args) == 1 && n.Place != nil) {
 			return true
 		}
 	}
@@ -205,7 +227,7 @@ func (f *function) mortals(lenient bool) (places []*flow.Place) {
 			continue
 		}
 		// Elsewhere only a release by name is worth reading.
-		if callee := f.callee(n); callee.Verb.Action < program.End && !callee.IsDefinedIn(f.file.Source) {
+		if callee := f.callee(n); callee.Verb.Action < program.End && !callee.IsDefinedIn(f.file.Source) && !takesDescriptor(n.Callee) {
 			continue
 		}
 		for _, arg := range n.Args {
@@ -221,7 +243,7 @@ func (f *function) checkLives() {
 	for _, p := range f.mortals(false) {
 		m := mortal{f, p, false}
 		for _, v := range m.explore() {
-			if (v.Mark == usedFreed || v.Mark == freedAgain) && !v.Blurred {
+			if (v.Mark == usedFreed || v.Mark == freedAgain) && m.isPossible(&v) {
 				m.reportFreed(&v)
 			}
 		}
@@ -232,6 +254,28 @@ func (f *function) checkLives() {
 		}
 		f.checkFormerResets()
 	}
+}
+
+// isPossible reports whether a path from a release to a visit can be taken. Where
+// facts were dropped, only a visit that nothing after the release avoids counts.
+func (m mortal) isPossible(v *flow.Visit[life]) bool {
+	if !v.Blurred {
+		return true
+	}
+	seen := map[*flow.Node]bool{v.Node: true}
+	for queue := []*flow.Node{v.State.freedBy}; len(queue) > 0; queue = queue[1:] {
+		n := queue[0]
+		if n.Op == flow.Return || n.Op == flow.Stop || n.Sets(m.place) {
+			return false
+		}
+		for side, next := range n.Next {
+			isNullSide := n.Op == flow.Branch && n.Place == m.place && n.Holds[side]&flow.Positive == 0
+			if next != nil && !seen[next] && !isNullSide {
+				seen[next], queue = true, append(queue, next)
+			}
+		}
+	}
+	return v.State.when == flow.Any && v.Node != v.State.freedBy
 }
 
 func (m mortal) reportFreed(v *flow.Visit[life]) {

@@ -77,7 +77,7 @@ func (m pointer) use(n *flow.Node) (mark uint8) {
 		return followed
 	}
 	for i, arg := range n.Args {
-		isMember := arg.Address && arg.Place != nil && arg.Place.Indirect && arg.Place.Parent == m.place && m.place.Root.Variable.Pointer
+		isMember := arg.Address && arg.Place != nil && arg.Place.Holder() == m.place && m.place.Root.Variable.Pointer
 		switch {
 		case isMember && m.callee(n).Reads(n, i), arg.Is(m.place) && m.callee(n).Effect(n, i).Has(program.Needs):
 			return followed
@@ -250,7 +250,10 @@ func (m pointer) checkResult(call, use *flow.Node) {
 			isTest := func(n *flow.Node) bool { return n.Op == flow.Branch && n.Place == arg.Place }
 			return arg.Address && slices.ContainsFunc(m.Nodes[call.ID:max(call.ID, use.ID)], isTest)
 		})
-		if p != m.place || test == nil || hasStatus {
+		wasAsked := slices.ContainsFunc(m.Nodes[:call.ID], func(n *flow.Node) bool {
+			return n.Callee == call.Callee && flow.Hash(n.Expr) == flow.Hash(call.Expr) && isNullTest(n.Next[0]) && n.Next[0].Place == n.Place
+		})
+		if p != m.place || test == nil || hasStatus || wasAsked {
 			return
 		}
 		trace := []diffgate.Step{m.step(call.Pos, "%s may leave '%s' null", call.Callee, p.Text)}

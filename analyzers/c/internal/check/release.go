@@ -71,6 +71,7 @@ func (f *function) checkReleases() {
 			f.checkFormerRelease(old, resources)
 		}
 		f.checkFormerDestructors()
+		f.checkFormerCleanups()
 	}
 }
 

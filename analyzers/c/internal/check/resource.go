@@ -113,6 +113,8 @@ func (f *function) releases(n *flow.Node, i int) (releases, isSure bool) {
 		return i == 0, true
 	case !arg.Address && f.undoesMaker(n, arg.Place):
 		return true, true
+	case callee.Definition() == nil && action == program.Free && i == 0 && f.isContext(n):
+		return false, false
 	case callee.Definition() == nil:
 		isCandidate := len(n.Args) == 1 || !arg.Place.Variable.Integer && (!arg.Address || i == len(n.Args)-1 || n.Args[i+1].Constant != "")
 		return isCandidate && (action > program.End || len(n.Args) == 1), action > program.End
@@ -121,8 +123,20 @@ func (f *function) releases(n *flow.Node, i int) (releases, isSure bool) {
 	isSure = effect.Has(program.Releases) || len(effect.Members) > 0 && arg.Address && (i == 0 || action > program.End)
 	if action == program.End && !arg.Address && (callee.Verb.IsVague() || len(n.Args) > 1) {
 		isSure = f.file.FreedAt(n, arg.Place) == flow.Any
+		if !isSure && callee.Verb.IsVague() && len(n.Args) > 1 && n.Place != nil {
+			return false, false // a step of some protocol, whose answer the caller wants
+		}
 	}
 	return isSure || len(n.Args) == 1 || len(effect.Members) > 0 && i == 0, isSure || action > program.End && len(n.Args) == 1 && arg.Address
+}
+
+// isContext reports whether a free's first argument only says where the second came from, as in POOL_FREE(pool, p).
+func (f *function) isContext(n *flow.Node) bool {
+	if len(n.Args) != 2 || n.Args[1].Place == nil {
+		return false
+	}
+	first, second := n.Args[0].Place, n.Args[1].Place
+	return first.Kind == flow.Param && first.Parent == nil && (second.Variable.Pointer || second.Name == "*")
 }
 
 // actsAsRelease judges a call whose name says nothing. It is given what another
@@ -205,8 +219,10 @@ func (f *function) acquires(n *flow.Node, r *resource) acquisition {
 	}
 	_, isOwed := r.owners[n]
 	isOpposite := verb.Action >= program.Create && verb.Action <= program.Lock || verb.Word == "take"
-	isInitializer := r.isStruct && f.callee(n).IsMacro()
-	if n.Place == r.place && !isInitializer && (isOwed || (r.isSure || isOpposite) && !f.isBorrowed(n, r)) {
+	if n.Place == r.place && r.isStruct && f.callee(n).IsMacro() {
+		return none // an initialiser
+	}
+	if n.Place == r.place && (isOwed || (r.isSure || isOpposite) && !f.isBorrowed(n, r)) {
 		return returned
 	}
 	isTwin := isOpposite && slices.ContainsFunc(r.releases, func(release *flow.Node) bool { return verb.IsUndoneBy(f.callee(release).Verb) })

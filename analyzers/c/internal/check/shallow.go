@@ -9,7 +9,7 @@ import (
 	"github.com/diffgate/diffgate/diffgate"
 )
 
-// Two leaks show in a single step, and need no walk.
+// Some leaks show in a single step, and need no walk.
 
 // checkReallocs reports "p = realloc(p, n)" where the function lives to see it fail.
 func (f *function) checkReallocs() {
@@ -26,7 +26,8 @@ func (f *function) checkReallocs() {
 		}
 		// A copy keeps the old block within reach, and some wrappers free it or never fail.
 		isCopied := slices.ContainsFunc(f.Nodes[:n.ID], func(other *flow.Node) bool {
-			return other.Op == flow.Assign && other.Value.Is(n.Place) && other.Place.IsPrivate() && other.ID+8 > n.ID
+			isBorrowed := other.Place == n.Place && n.Place.IsPrivate() && other.Value.Is(other.Value.Place) && !other.Value.Place.IsPrivate()
+			return other.Op == flow.Assign && (isBorrowed || other.Value.Is(n.Place) && other.Place.IsPrivate() && other.ID+8 > n.ID)
 		})
 		if callee := f.callee(n); isCopied || callee.Definition() != nil && (!callee.Result(n).Nullable || callee.Calls("free")) {
 			continue
@@ -67,6 +68,40 @@ func (f *function) checkFormerDestructors() {
 				})
 		}
 	}
+}
+
+// checkFormerCleanups reports a variable that has lost its cleanup attribute,
+// while all that is done with it stays as it was.
+func (f *function) checkFormerCleanups() {
+	for _, old := range f.before.Places {
+		if old.Parent != nil || !old.Variable.Cleanup {
+			continue
+		}
+		p := f.counterpart(old)
+		if p == nil || p.Variable.Cleanup || f.isReported(MissingRelease, p) || !slices.Equal(f.dealings(p), f.before.dealings(old)) {
+			continue
+		}
+		i := slices.IndexFunc(f.Nodes, func(n *flow.Node) bool {
+			return n.Op == flow.Call && (n.Place == p || n.Lends(p))
+		})
+		if i >= 0 && !f.editsFunction(f.Nodes[i].Callee) {
+			n := f.Nodes[i]
+			f.report(MissingRelease, p, f.step(n.Pos, "'%s' from %s is no longer released at the end of its scope", p.Text, n.Callee), []diffgate.Step{
+				f.step(f.defined.NamePos, "before the change, '%s' had a cleanup attribute", p.Text), f.step(n.Pos, "%s acquires '%s'", n.Callee, p.Text),
+			})
+		}
+	}
+}
+
+// dealings lists the calls, stores and returns that make a variable's value or are given it.
+func (f *function) dealings(p *flow.Place) (hashes []uint64) {
+	for _, n := range f.Nodes {
+		isGiven := n.Op != flow.Branch && n.Value.Place == p || slices.ContainsFunc(n.Args, func(arg flow.Value) bool { return arg.Place == p })
+		if isGiven || n.Sets(p) && n.Value.Constant == "" {
+			hashes = append(hashes, flow.Hash(n.Expr))
+		}
+	}
+	return hashes
 }
 
 func (f *function) freesOnlyBlock(n *flow.Node) bool {

@@ -60,7 +60,7 @@ func signatures(g *Graph) []uint64 {
 			}
 		case n.Op == Jump:
 			text = n.Stmt.Label
-		case n.Op == Assign:
+		case n.Op == Assign || n.Op == Deref:
 			text = n.Place.Text
 		}
 		all[i] += Hash(n.Expr)*31 + maphash.String(seed, text) + uint64(n.Op)

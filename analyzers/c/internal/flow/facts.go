@@ -10,8 +10,9 @@ import (
 // walk does not take "if (locked)" one way and then the other. A set bit rules
 // a sign out.
 //
-// A call is taken to change only what it is given the address of. That loses
-// some paths, and a lost path costs less than an impossible one.
+// A call is taken to change only what it is given the address of, and the
+// elements of a buffer. That loses some paths, and a lost path costs less than
+// an impossible one.
 type Facts struct{ notNegative, notZero, notPositive uint64 }
 
 // Signs returns what a value may be.
@@ -63,8 +64,7 @@ func (f Facts) after(n *Node) Facts {
 	}
 	signs := f.Signs(n.Value)
 	f = f.only(^n.kills)
-	// Whatever is called next may change a place that others can reach.
-	if n.Place == nil || n.Op == Forget || !n.Place.IsPrivate() || signs == 0 {
+	if n.Place == nil || n.Op == Forget || !n.setsLastingly() || signs == 0 {
 		return f
 	}
 	f.narrow(n.Place.bit, signs)
@@ -72,6 +72,16 @@ func (f Facts) after(n *Node) Facts {
 		f.equate(n.Place, n.term)
 	}
 	return f
+}
+
+// setsLastingly reports whether what a node stores is still there when it is
+// tested. Whatever is called next may change a place that others can reach.
+func (n *Node) setsLastingly() bool {
+	next := n.Next[0]
+	for next != nil && next.Op == Deref {
+		next = next.Next[0]
+	}
+	return n.Place.IsPrivate() || next != nil && next.Op == Branch && next.Place == n.Place
 }
 
 // equate makes one of a place's terms true, if it has one, and the others false.
@@ -130,7 +140,7 @@ func (g *Graph) chooseFacts() {
 			}
 		case n.Op == Return:
 			note(n.Value.Place, asked)
-		case n.Sets(n.Place) && n.Place.IsPrivate() && (n.Value.Signs != Any || n.Value.Is(n.Value.Place) || n.Value.Constant != ""):
+		case n.Sets(n.Place) && n.setsLastingly() && (n.Value.Signs != Any || n.Value.Is(n.Value.Place) || n.Value.Constant != ""):
 			note(n.Place, learnt)
 			for _, term := range n.Place.terms {
 				note(term, learnt)
@@ -172,6 +182,8 @@ func (g *Graph) findLiveFacts() {
 		for _, arg := range n.Args {
 			if arg.Address && arg.Place != nil {
 				n.kills |= arg.Place.kills
+			} else if arg.Place != nil {
+				n.kills |= arg.Place.elementKills()
 			}
 		}
 		n.live = bitOf(n.Value.Place)
@@ -189,6 +201,16 @@ func (g *Graph) findLiveFacts() {
 			}
 		}
 	}
+}
+
+// elementKills returns the facts about what lies in the buffer that a place points to.
+func (p *Place) elementKills() (kills uint64) {
+	for _, child := range p.children {
+		if child.Name == "[]" && len(child.children) == 0 {
+			kills |= child.kills
+		}
+	}
+	return kills
 }
 
 func bitOf(p *Place) uint64 {

@@ -118,6 +118,7 @@ type Place struct {
 	Mask uint64
 
 	computed bool
+	isTarget bool // Parent points to it, or to its struct
 	children []*Place
 	reads    []*Place // of a term
 	constant string   // a term that says reads[0] == constant
@@ -142,6 +143,16 @@ func (p *Place) Within(outer *Place) bool {
 		}
 	}
 	return false
+}
+
+// Holder returns the pointer to the block that the place lies in, or nil.
+func (p *Place) Holder() *Place {
+	for ; p.Parent != nil; p = p.Parent {
+		if p.isTarget {
+			return p.Parent
+		}
+	}
+	return nil
 }
 
 // MovesWith reports whether assigning to another place makes this one's text
@@ -172,6 +183,11 @@ func (n *Node) Sets(p *Place) bool {
 // Passes reports whether a call is given what a place holds.
 func (n *Node) Passes(p *Place) bool {
 	return slices.ContainsFunc(n.Args, func(arg Value) bool { return arg.Is(p) })
+}
+
+// Lends reports whether a call is given a place's address.
+func (n *Node) Lends(p *Place) bool {
+	return slices.ContainsFunc(n.Args, func(arg Value) bool { return arg.Address && arg.Place == p })
 }
 
 // Moves reports whether the node makes a place's text mean something else.

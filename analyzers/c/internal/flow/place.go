@@ -81,7 +81,8 @@ func (b *builder) child(parent *Place, operator, name string, index Value) *Plac
 	}
 	p := &Place{Name: name, Parent: parent, Root: parent.Root, Kind: parent.Kind, Index: index.Place, constant: index.Constant, computed: computed}
 	p.Mask = parent.Mask | maskOf(index.Place)
-	p.Indirect = parent.Indirect || operator != "." && (!parent.Variable.Array || parent.Kind == Param)
+	p.isTarget = operator != "." && (!parent.Variable.Array || parent.Kind == Param)
+	p.Indirect = parent.Indirect || p.isTarget
 	outer := parent.Text
 	if parent.Name == "*" {
 		outer = "(" + outer + ")"

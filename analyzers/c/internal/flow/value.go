@@ -218,7 +218,10 @@ func (b *builder) call(e *syntax.Expr, result *Place) {
 	}
 	name, indirect := target.Text, target.Kind != syntax.Name || b.declared(target.Text) != nil
 	if indirect {
-		b.value(target)
+		if pointer := b.value(target); pointer.Is(pointer.Place) {
+			n := b.emit(Deref, target.Pos)
+			n.Place, n.Expr, n.Expanded = pointer.Place, target, target.Expanded
+		}
 	} else if result == nil && b.assertion(name, e) {
 		return
 	}
@@ -272,6 +275,10 @@ func (b *builder) assertion(name string, e *syntax.Expr) bool {
 func unwrap(e *syntax.Expr) *syntax.Expr {
 	for e.Kind == syntax.Call && len(e.List) > 0 {
 		name := e.X.Text
+		if syntax.IsUpper(name) && len(e.List) <= 2 && (strings.HasSuffix(name, "CAST") || strings.HasSuffix(name, "CONST")) {
+			e = e.List[len(e.List)-1]
+			continue
+		}
 		if !strings.HasSuffix(name, "likely") && !strings.HasSuffix(name, "LIKELY") && !strings.HasSuffix(name, "likely_") &&
 			name != "__builtin_expect" && !strings.HasPrefix(name, "WARN_ON") && !strings.HasPrefix(name, "__predict_") {
 			break

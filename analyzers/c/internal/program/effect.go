@@ -67,6 +67,9 @@ func (s *standard) deeds(call *flow.Node, arg int) (deeds Deeds) {
 	if arg == 0 && (s.frees || s.consumes) {
 		deeds |= Releases
 	}
+	if arg == 0 && s.adopts {
+		deeds |= Keeps
+	}
 	if arg == 0 && s.returns {
 		deeds |= Returns
 	}
@@ -145,6 +148,9 @@ func (f *Function) effectOn(param *flow.Place, depth int) (effect Effect) {
 			if arg.Place.Parent == nil && !arg.Address {
 				effect.May |= inner.May & Releases
 			}
+			if arg.Address && arg.Place == param && i == 1 && n.Callee == "memcpy" {
+				effect.May |= Keeps // the pointer itself is copied
+			}
 			if arg.Is(param) && !tested {
 				effect.May |= inner.May & follows
 			}
@@ -192,9 +198,18 @@ func (c *Callee) Reads(call *flow.Node, arg int) bool {
 		return strings.Contains(format, "%s") && !strings.Contains(format, "%p")
 	}
 	if f := c.Definition(); f != nil && arg < len(f.Graph().Params) {
-		return slices.ContainsFunc(f.Graph().Nodes, func(n *flow.Node) bool { return n.Op == flow.Deref && n.Place == f.Graph().Params[arg] })
+		return c.Effect(call, arg).Has(Follows) ||
+			slices.ContainsFunc(f.Graph().Nodes, func(n *flow.Node) bool { return n.Op == flow.Deref && n.Place == f.Graph().Params[arg] })
 	}
 	return c.standard != nil || c.prototype != nil && !c.isMacro
+}
+
+// Tests reports whether the callee is seen to branch on an argument.
+func (c *Callee) Tests(arg int) bool {
+	f := c.Definition()
+	return f != nil && arg < len(f.Graph().Params) && slices.ContainsFunc(f.Graph().Nodes, func(n *flow.Node) bool {
+		return n.Op == flow.Branch && !n.Asserted && n.Place == f.Graph().Params[arg]
+	})
 }
 
 func isFormat(e *syntax.Expr) bool { return e.Kind == syntax.String && strings.Contains(e.Text, "%") }

@@ -23,6 +23,9 @@ func (c *Callee) frees(call *flow.Node, arg, depth int) []Freed {
 		if c.standard.frees && arg == 0 {
 			return always
 		}
+		if c.standard.adopts && arg == 0 {
+			return []Freed{{When: flow.NonZero}} // it is no longer the caller's to close
+		}
 	case depth > 0 && c.Definition() != nil:
 		f := c.Definition()
 		if effect := c.effect(call, arg, depth); arg < len(f.Graph().Params) && (effect.Has(Releases) || len(effect.Members) > 0) {

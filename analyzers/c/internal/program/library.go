@@ -3,13 +3,14 @@ package program
 import "strings"
 
 // standard is what is known of a function of the C library or of POSIX. None
-// of them keeps a pointer that it is given.
+// of them keeps a pointer that it is given, though two keep a descriptor.
 type standard struct {
 	ends     bool
 	releaser string // of its result
 	fills    string // the releaser of what it stores through a pointer
 	frees    bool   // its first argument
 	consumes bool   // its first argument, which lives on in the result
+	adopts   bool   // its first argument, unless it fails
 	follows  int    // how many of its first arguments must not be null
 	returns  bool   // a pointer into its first argument
 	nullable bool   // its result is null on failure
@@ -25,12 +26,14 @@ var library = func() map[string]standard {
 		"strdup strndup wcsdup":       {releaser: "free", nullable: true, follows: 1},
 		"realloc reallocarray":        {releaser: "free", nullable: true, consumes: true},
 		"fopen tmpfile":               {releaser: "fclose", nullable: true},
-		"fdopen":                      {releaser: "fclose", nullable: true, consumes: true},
+		"fdopen":                      {releaser: "fclose", nullable: true, adopts: true},
 		"popen":                       {releaser: "pclose", nullable: true},
 		"opendir":                     {releaser: "closedir", nullable: true},
-		"fdopendir":                   {releaser: "closedir", nullable: true, consumes: true},
+		"fdopendir":                   {releaser: "closedir", nullable: true, adopts: true},
 		"open openat creat socket accept accept4 dup": {releaser: "close"},
 		"mkstemp epoll_create epoll_create1 eventfd":  {releaser: "close"},
+		"mkostemp memfd_create shm_open kqueue":       {releaser: "close"},
+		"timerfd_create inotify_init inotify_init1":   {releaser: "close"},
 		"asprintf vasprintf getline getdelim":         {fills: "free"},
 		"posix_memalign":                              {fills: "free"},
 		"getaddrinfo":                                 {fills: "freeaddrinfo"},
@@ -51,7 +54,7 @@ var library = func() map[string]standard {
 		`printf snprintf vsnprintf vfprintf puts perror warn warnx syslog read write pread pwrite fread fwrite fflush ferror feof fgetc getc fputc
 			fscanf rewind stat lstat fstat fstatat access unlink rename mkdir rmdir chdir chmod fchmod fchown readlink lseek fsync ftruncate
 			fcntl ioctl flock bind listen connect send recv sendto recvfrom sendmsg recvmsg setsockopt getsockopt getsockname shutdown dup2
-			qsort bzero explicit_bzero isatty mmap`: {},
+			qsort bzero explicit_bzero isatty mmap syscall`: {},
 	} {
 		for name := range strings.FieldsSeq(names) {
 			known[name] = facts

@@ -39,9 +39,7 @@ func (c *Callee) result(call *flow.Node, depth int) Result {
 	if depth == 0 || c.Definition() == nil {
 		isAccessor := c.Verb.Action == NoAction && (syntax.IsUpper(c.Name) || c.isMacro && c.prototype == nil) ||
 			c.Verb.Action != Create && isAccessorName(c.Name)
-		// By custom, xmalloc and g_malloc end the program rather than fail.
-		mayFail := !strings.HasPrefix(c.Name, "g_") && (c.Name[0] != 'x' || strings.HasPrefix(c.Name, "xml"))
-		return Result{Fresh: isAllocator, Nullable: isAllocator && mayFail, Borrowed: isAccessor}
+		return Result{Fresh: isAllocator, Nullable: isAllocator && !NeverFails(c.Name), Borrowed: isAccessor}
 	}
 	f := c.Definition()
 	result := f.results.get(depth, func() Result { return f.result(depth - 1) })
@@ -100,7 +98,7 @@ func (f *Function) originOf(p *flow.Place, depth int) Result {
 			shared, nullable = shared || n.Value.Signs != flow.Zero, nullable || n.Value.Signs == flow.Zero
 			borrowed = borrowed || n.Op == flow.Forget || n.Value.Place != nil && !n.Value.Place.IsPrivate()
 		case n.Op == flow.Assign && n.Value.Place.Within(p) && (n.Value.Place == p || n.Value.Address):
-			shared = shared || !n.Place.Within(p)
+			shared = shared || !n.Place.Within(p) && !f.isCursor(n.Place)
 		case n.Op == flow.Deref && n.Place == p,
 			n.Op == flow.Branch && n.Place == p && (endsProgram(n.Next[0]) || n.Next[1].Op == flow.Return && n.Next[1].Value.Is(p)):
 			guarded = true
@@ -113,6 +111,14 @@ func (f *Function) originOf(p *flow.Place, depth int) Result {
 		}
 	}
 	return Result{Fresh: made && !shared, Nullable: nullable && !guarded, Borrowed: borrowed}
+}
+
+// isCursor reports whether a variable only walks a block: its value goes to no call, store or return.
+func (f *Function) isCursor(p *flow.Place) bool {
+	return p.Kind == flow.Local && p.Parent == nil && !slices.ContainsFunc(f.Graph().Nodes, func(n *flow.Node) bool {
+		isPassed := slices.ContainsFunc(n.Args, func(arg flow.Value) bool { return arg.Place == p }) && !f.Source.Callee(n).IsStandard()
+		return isPassed || n.Op != flow.Branch && n.Value.Place == p && n.Place != p
+	})
 }
 
 func endsProgram(n *flow.Node) bool {

@@ -82,7 +82,7 @@ func VerbOf(name string) Verb {
 	return verbs.get(name, func() (verb Verb) {
 		parts := words(name)
 		for i, word := range parts {
-			if word == "is" || word == "has" || word == "can" || word == "should" || word == "assert" || word == "held" {
+			if word == "is" || word == "has" || word == "can" || word == "should" || word == "assert" || word == "held" || word == "except" {
 				return Verb{}
 			}
 			action := actionOf(word)
@@ -185,4 +185,10 @@ func isAccessorName(name string) bool {
 	return slices.ContainsFunc(parts, func(word string) bool {
 		return slices.Contains([]string{"to", "of", "cast", "priv", "private", "userdata", "find", "first", "next", "peek", "front", "top"}, word)
 	}) || len(parts) > 0 && parts[len(parts)-1] == "data"
+}
+
+// NeverFails reports whether an allocator is named like xmalloc or g_malloc,
+// which by custom end the program rather than fail.
+func NeverFails(name string) bool {
+	return strings.HasPrefix(name, "g_") || strings.HasPrefix(strings.ToLower(name), "x") && !strings.HasPrefix(name, "xml")
 }
