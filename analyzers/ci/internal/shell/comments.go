@@ -15,7 +15,7 @@ var (
 			`(not|n't|never) (\w+ ){0,4}(fail|abort|block)|best.effort|non-?(fatal|blocking)|informational|flaky`)
 	})
 	noErrexitComment = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?im)^\s*#.*(\b(not|no|without|avoid|omit)\b|n't).{0,30}(set -e|errexit)`)
+		return regexp.MustCompile(`(?im)^\s*#.*(\b(not|no|without|avoid|omit)\b|n't).{0,30}(\s-e\b|errexit)`)
 	})
 )
 

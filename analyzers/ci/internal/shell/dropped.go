@@ -76,6 +76,7 @@ func (w *walker) pursueAll() {
 		shield   loss
 	}
 	returns := map[entry]role{}
+	retries := map[*syntax.Stmt]bool{} // a loop that gives up is one mistake, whatever it holds
 	for _, c := range w.candidates {
 		name, _ := simple(c.stmt)
 		if function := w.defined[name]; function != nil {
@@ -94,7 +95,11 @@ func (w *walker) pursueAll() {
 			returns[e] = max(returns[e], c.role)
 		}
 		if r.verdict == lost && !c.waived && w.isWorthReporting(c, culprit, r) {
-			w.report(ruleLost, c.stmt, "a failure of %q is lost: %s", culprit.name, w.explain(c, r))
+			loop := w.loopAround(c.stmt)
+			if r.loss != lossRetry || !retries[loop] {
+				w.report(ruleLost, c.stmt, "a failure of %q is lost: %s", culprit.name, w.explain(c, r))
+			}
+			retries[loop] = retries[loop] || r.loss == lossRetry && loop != nil
 		}
 		if w.script.Compared {
 			w.commands = append(w.commands, w.describe(c, culprit, r))
@@ -102,10 +107,19 @@ func (w *walker) pursueAll() {
 	}
 }
 
+func (w *walker) loopAround(s *syntax.Stmt) *syntax.Stmt {
+	for node := w.parents[s]; node != nil; node = w.parents[node] {
+		if outer, ok := node.(*syntax.Stmt); ok && isLoop(outer.Cmd) {
+			return outer
+		}
+	}
+	return nil
+}
+
 // isLostInInnerShell sets a low bar: the script of "bash -c" is one command to
 // its caller, who is seldom aware that it is several.
 func (w *walker) isLostInInnerShell(c candidate, culprit culprit) bool {
-	if !w.script.Inner || !c.dropped || c.options.relaxed || enclosing[*syntax.CmdSubst](w.program, c.stmt) != nil {
+	if !w.script.Inner || w.script.captured && c.role == roleNone || !c.dropped || c.options.relaxed || enclosing[*syntax.CmdSubst](w.program, c.stmt) != nil {
 		return false
 	}
 	if culprit.weight == weightQuery && isDownload(c.stmt) {

@@ -18,10 +18,10 @@ func (w *walker) checkInner(s *syntax.Stmt, f fate) {
 		return
 	}
 	script, ok := w.innerScript(s, words, args)
-	if !ok {
+	if !ok || isForWindows(script.Text.Value) {
 		return
 	}
-	script.Name, script.unwatched = w.scope(s), f.status == statusDropped
+	script.Name, script.unwatched, script.captured = w.scope(s), f.status == statusDropped, f.captured
 	// The outer script may act on what the inner one prints.
 	script.Failed = w.script.Failed || f.captured || f.status == statusWaived
 	script.Inner = f.status != statusWaived && !isDetached(args)
@@ -32,6 +32,12 @@ func (w *walker) checkInner(s *syntax.Stmt, f fate) {
 	script.InCI, script.Compared = w.script.InCI, w.script.Compared
 	w.steps += len(script.Text.Value)
 	w.check(script, w.depth+1)
+}
+
+// isForWindows reports whether a remote command starts another language's shell.
+func isForWindows(script string) bool {
+	first, _, _ := strings.Cut(strings.TrimSpace(script), " ")
+	return among(strings.TrimSuffix(strings.ToLower(first), ".exe"), "powershell pwsh cmd")
 }
 
 func isDetached(args []string) bool {

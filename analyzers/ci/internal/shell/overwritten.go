@@ -38,11 +38,20 @@ exit $status
 
 func (w *walker) checkStaleStatus(s, next *syntax.Stmt) {
 	read := w.statusRead(next)
-	if read == nil || !alwaysSucceeds(s) || w.kindOfRead(read) == readLogged || w.announces(s) {
+	if read == nil || !alwaysSucceeds(s) || w.kindOfRead(read) == readLogged || w.announces(s) || w.isOnlyMessage(s) {
 		return
 	}
 	w.staleReads = append(w.staleReads, read)
 	w.report(ruleStale, read, `"$?" is always 0 here, since the command before it cannot fail; save the status right after the command that matters`)
+}
+
+// isOnlyMessage reports whether s prints, with nothing before it in its branch
+// whose status could be meant, as in "--help) echo usage; exit $?".
+func (w *walker) isOnlyMessage(s *syntax.Stmt) bool {
+	name, _ := simple(s)
+	list, i := w.siblings(s)
+	_, isCase := w.parents[s].(*syntax.CaseItem)
+	return isCase && isPrint(name) && w.heaviest(list[:i]).weight == weightNone
 }
 
 // checkNegatedStatus looks at the first statement that "! command" leads to.

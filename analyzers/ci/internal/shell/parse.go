@@ -13,8 +13,8 @@ import (
 	"github.com/diffgate/diffgate/diffgate"
 )
 
-// parse parses a script. In two places the parser insists on arithmetic where
-// bash does not; there the script is reworded and tried again.
+// parse parses a script. In three places the parser is stricter than bash; there
+// the script is reworded and tried again.
 func parse(t text.Text) (*program, error) {
 	p, first := parseStrictly(t)
 	err := first
@@ -30,6 +30,9 @@ func parse(t text.Text) (*program, error) {
 		reworded := plainKeys(t, at)
 		if reworded.Value == t.Value {
 			reworded = partParentheses(t, at)
+		}
+		if reworded.Value == t.Value {
+			reworded = blankZshExpansion(t, at)
 		}
 		if reworded.Value == t.Value {
 			break
@@ -73,6 +76,22 @@ func partParentheses(t text.Text, errorAt int) text.Text {
 	b.Put(" ", t.Origin(open))
 	b.Copy(t, open+1, len(t.Value))
 	return b.Text()
+}
+
+// blankZshExpansion puts a plain variable in place of the "${(" in which an error
+// lies. Bash objects to one only when it runs, and a script for both shells sees that it does not.
+func blankZshExpansion(t text.Text, errorAt int) text.Text {
+	open := strings.LastIndex(t.Value[:min(errorAt+len("${("), len(t.Value))], "${(")
+	if open < 0 || !strings.Contains(t.Value, "ZSH_") {
+		return t
+	}
+	for i, depth := open+1, 0; i < len(t.Value) && t.Value[i] != '\n'; i++ {
+		depth += strings.Count(t.Value[i:i+1], "{") - strings.Count(t.Value[i:i+1], "}")
+		if depth == 0 {
+			return t.Overwrite(t.Value[:open+2] + strings.Repeat("z", i-open-2) + t.Value[i:])
+		}
+	}
+	return t
 }
 
 // checkLineEnds reports the first carriage return that a shell would take for

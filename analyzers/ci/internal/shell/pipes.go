@@ -26,7 +26,7 @@ func (w *walker) checkPipe(all []*syntax.Stmt, f fate) {
 	last := all[len(all)-1]
 	lost := w.heaviest(all[:len(all)-1])
 	if lost.weight < matters(f, f.captured || !onlyShows(all[1:])) || w.isChecked(f.variable) || w.isNoticedInPipe(lost, all, f) ||
-		w.script.Recipe && !w.mattersInRecipe(lost, last, f) {
+		w.script.Recipe && !w.mattersInRecipe(lost, last, f) || w.isLostRegardless(lost, last, f) {
 		return
 	}
 	// "{ make; echo $? >status; } | tee log" is how a POSIX shell keeps a status.
@@ -38,6 +38,14 @@ func (w *walker) checkPipe(all []*syntax.Stmt, f fate) {
 		reader = `"` + path.Base(args[0]) + `"`
 	}
 	w.report(ruleLost, lost.stmt, `a failure of %q is lost in the pipe to %s; set -o pipefail`, lost.name, reader).Fix = w.setPipefail()
+}
+
+// isLostRegardless reports whether the script would pass over the pipe's status
+// even with pipefail, which only for a build, a test or a script is worth a word.
+func (w *walker) isLostRegardless(lost culprit, last *syntax.Stmt, f fate) bool {
+	isArgument := f.variable == nil && enclosing[*syntax.CmdSubst](w.program, last) != nil
+	isByHand := f.status == statusDropped && !w.script.InCI && !w.script.Inner
+	return (isArgument || isByHand) && lost.weight < weightWork
 }
 
 // readsOnlyLastStatus reports whether what the script takes from PIPESTATUS
@@ -65,27 +73,33 @@ func (w *walker) isNoticedInPipe(lost culprit, all []*syntax.Stmt, f fate) bool 
 	return len(args) > 0 && args[0] == "grep" && hasStatus && (lost.weight <= weightQuery || slices.ContainsFunc(all[1:], judgesInput))
 }
 
-// insistsOnInput reports whether s is a group that opens with "read ... || exit".
+// insistsOnInput reports whether s is a group that opens with "read ... || exit" or "read ... &&".
 func (w *walker) insistsOnInput(s *syntax.Stmt) bool {
 	group, ok := s.Cmd.(*syntax.Block)
 	if !ok || len(group.Stmts) == 0 {
 		return false
 	}
 	first, ok := group.Stmts[0].Cmd.(*syntax.BinaryCmd)
-	if !ok || first.Op != syntax.OrStmt {
+	if !ok || isPipe(first) {
 		return false
+	}
+	for inner, ok := first, true; ok; inner, ok = inner.X.Cmd.(*syntax.BinaryCmd) {
+		first = inner
 	}
 	name, _ := simple(first.X)
-	return name == "read" && w.mayFail(first.Y)
+	return name == "read" && (first.Op == syntax.AndStmt || w.mayFail(first.Y))
 }
 
-// keepsForJudging reports whether s is a tee whose file the script goes on to test.
+// keepsForJudging reports whether s writes a file that the script goes on to test.
 func (w *walker) keepsForJudging(s *syntax.Stmt) bool {
-	name, args := simple(s)
-	if name != "tee" || len(args) == 0 {
+	var file string
+	if name, args := simple(s); name == "tee" && len(args) > 0 {
+		file = w.source(args[len(args)-1])
+	} else if stdout, _ := destinations(s); isFile(stdout) {
+		file = w.source(stdout)
+	} else {
 		return false
 	}
-	file := w.source(args[len(args)-1])
 	for line := range strings.Lines(w.script.After) {
 		if strings.Contains(line, file) && slices.ContainsFunc(strings.Fields(line), func(word string) bool { return among(word, "grep egrep test [") || asksToFail(word) }) {
 			return true

@@ -89,6 +89,7 @@ type Script struct {
 	Compared bool
 
 	unwatched bool // the outer script goes on whatever the status
+	captured  bool // the outer script takes what it prints
 }
 
 // ErrSyntax is the error for a script that does not parse. Unless the script

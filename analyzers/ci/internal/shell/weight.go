@@ -151,6 +151,8 @@ func weighCommand(args []string, fed bool) weight {
 	switch {
 	case slices.ContainsFunc(rest, isHelpFlag) || len(rest) > 0 && rest[0] == "version" && name != "cat":
 		return weightNone
+	case len(rest) == 1 && (rest[0] == "-V" || rest[0] == "-v" && isCompiler(name)):
+		return weightNone
 	case name == "make" && hasFlag(rest[:min(1, len(rest))], "q", "--question") && !strings.HasPrefix(rest[0], "-C"):
 		return weightNone
 	case name == "jq" && hasFlag(rest, "n", "--null-input"):
@@ -193,6 +195,10 @@ func weighCommand(args []string, fed bool) weight {
 
 func isHelpFlag(arg string) bool {
 	return among(arg, "--version -version --help -dumpversion -dumpmachine")
+}
+
+func isCompiler(name string) bool {
+	return among(strings.TrimRight(name, "-0123456789."), "cc c++ gcc g++ clang clang++ nasm ld")
 }
 
 func isScript(name string) bool { return among(path.Ext(name), ".sh .bash .py .pl .rb .js") }
@@ -240,8 +246,8 @@ func judgesInput(s *syntax.Stmt) bool {
 		return hasFlag(rest, "e", "--exit-status")
 	case strings.HasSuffix(name, "sum"):
 		return hasFlag(rest, "c", "--check")
-	case among(name, "gzip xz bzip2 zstd"):
-		return hasFlag(rest, "d", "--decompress")
+	case among(name, "gzip xz bzip2 zstd lz4 brotli"):
+		return hasFlag(rest, "dt", "--decompress") || slices.Contains(rest, "--test")
 	case name == "awk":
 		return strings.Contains(strings.Join(rest, " "), "exit")
 	case strings.HasPrefix(name, "python"):
