@@ -257,7 +257,7 @@ func (h *holder) mayHaveMoved(l leak) bool {
 	case mayBeShared && l.site.Sets(h.place) && l.sibling != nil && l.sibling.Failing && l.end == h.lastReturn():
 		return true // only failures release it now, so its maker may have filed it
 	case h.place.IsPrivate() && l.site.Op == flow.Call:
-		return mayBeShared && h.editsFunction(l.site.Callee)
+		return mayBeShared && (h.editsFunction(l.site.Callee) || h.file.change.isWide())
 	}
 	return h.isReworked() || h.isCaredForElsewhere()
 }

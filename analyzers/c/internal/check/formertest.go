@@ -69,7 +69,14 @@ func (f *function) mayReturnNull(call *flow.Node) bool {
 
 func (m pointer) checkFormerTest(former pointer) {
 	guarded, unguarded, origins := map[*flow.Node]bool{}, map[*flow.Node]bool{}, map[*flow.Node]bool{}
+	firstTrusted := len(former.Nodes) // the first step that needs the pointer and has not tested it
 	for _, v := range former.explore() {
+		if v.State.phase == isNull && v.Mark&followed != 0 && v.State.origin.Op == flow.Branch && !v.Blurred && former.leadsStraight(v.State.origin.Next[0], v.Node) {
+			return // the test was in vain
+		}
+		if v.State == (nullness{}) && slices.ContainsFunc(v.Node.Args, former.isMember) {
+			firstTrusted = min(firstTrusted, v.Node.ID)
+		}
 		if v.Mark != 0 {
 			guarded[v.Node] = guarded[v.Node] || v.State.phase == tested
 			unguarded[v.Node] = unguarded[v.Node] || v.State.phase < tested
@@ -80,7 +87,7 @@ func (m pointer) checkFormerTest(former pointer) {
 	}
 	for _, v := range m.explore() {
 		use, origin := m.was[v.Node.ID], v.State.origin
-		if v.Mark == 0 || v.State.phase >= tested || !guarded[use] || unguarded[use] {
+		if v.Mark == 0 || v.State.phase >= tested || !guarded[use] || unguarded[use] || origin == nil && firstTrusted < use.ID {
 			continue
 		}
 		isSameValue := origin == nil && origins[nil] || origin != nil && (origin.Op == flow.Branch || m.was[origin.ID] != nil && origins[m.was[origin.ID]])
@@ -103,7 +110,7 @@ func (m pointer) testMayHaveMoved(origin *flow.Node) bool {
 		if result.Nullable && origin.Place == m.place {
 			return m.additions() > 4
 		}
-		if m.editsFunction(origin.Callee) {
+		if m.editsFunction(origin.Callee) || hasAny(origin.Callee, "container_of", "containerof") {
 			return true
 		}
 	}

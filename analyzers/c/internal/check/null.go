@@ -71,15 +71,19 @@ func (m pointer) Step(v *flow.Visit[nullness]) nullness {
 
 func (m pointer) isAddress(v flow.Value) bool { return v.Address && m.place.Within(v.Place) }
 
+// isMember reports whether a value is an address inside the block that the pointer points to.
+func (m pointer) isMember(v flow.Value) bool {
+	return v.Address && v.Place != nil && v.Place.Holder() == m.place && m.place.Root.Variable.Pointer
+}
+
 // use returns the marks for what a node does with the pointer.
 func (m pointer) use(n *flow.Node) (mark uint8) {
 	if n.Op == flow.Deref && n.Place == m.place {
 		return followed
 	}
 	for i, arg := range n.Args {
-		isMember := arg.Address && arg.Place != nil && arg.Place.Holder() == m.place && m.place.Root.Variable.Pointer
 		switch {
-		case isMember && m.callee(n).Reads(n, i), arg.Is(m.place) && m.callee(n).Effect(n, i).Has(program.Needs):
+		case m.isMember(arg) && m.callee(n).Reads(n, i), arg.Is(m.place) && m.callee(n).Effect(n, i).Has(program.Needs):
 			return followed
 		case arg.Is(m.place) && m.callee(n).Effect(n, i).Has(program.Follows):
 			mark = passedOn

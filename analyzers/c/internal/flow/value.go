@@ -74,7 +74,7 @@ func constantSigns(name string) (signs Signs, isConstant bool) {
 		return Zero, true
 	case name[0] == 'E' && !strings.Contains(name, "_") && name != "EOF":
 		return Positive, true
-	case containsAny(name, "ERR", "FAIL", "INVAL", "NOMEM", "_MEMORY", "FATAL", "BAD", "_ENO"):
+	case containsAny(name, "ERR", "FAIL", "INVAL", "NOMEM", "_MEMORY", "FATAL", "BAD", "_ENO", "_NOENT", "NOTFOUND"):
 		return NonZero, true
 	}
 	return Any, true
