@@ -74,6 +74,8 @@ func (h *holder) pass(n *flow.Node, i int, s holding) (holding, uint8) {
 		return s, handedOn
 	case h.isStruct && n.Place != nil && asksIfEmpty(n.Callee) && !h.lenient:
 		s.status = n.Place
+	case arg.Address && arg.Place == h.place && !h.isStruct && i > 0 && h.callee(n).Verb.Action == program.Keep:
+		return h.lend(n, s) // a container that copies its elements
 	case arg.Address && arg.Place == h.place && !h.isStruct && !h.lenient && effect.Has(program.Writes):
 		if s.lender == nil && s.alias == nil && h.refills(n, s) {
 			return s, lost
@@ -155,7 +157,8 @@ func (h *holder) mayKeep(lender *flow.Node) bool {
 		return true
 	}
 	for i, arg := range lender.Args {
-		if h.isCarriedBy(arg, h.place) && h.callee(lender).Effect(lender, i).Has(program.Keeps) {
+		isCopied := arg.Address && i > 0 && h.callee(lender).Verb.Action == program.Keep
+		if h.isCarriedBy(arg, h.place) && (isCopied || h.callee(lender).Effect(lender, i).Has(program.Keeps)) {
 			return true
 		}
 	}

@@ -230,6 +230,10 @@ func (h *holder) isAbsent(s holding, n *flow.Node, side int) bool {
 	here, there := h.reaches(n, side, toRelease), h.reaches(n, 1-side, toRelease)
 	isEqual := n.Equality && side == 0 // as to a buffer on the stack, or to MAP_FAILED
 	switch {
+	case n.Place == s.status && h.isErrorObject(s.site):
+		return !h.callFailed(s.site, n, side)
+	case n.Place != h.place && isCount(n.Place.Name) && s.site.Lends(n.Place):
+		return n.Holds[side] == flow.Zero // the call has made an empty list
 	case n.Place == s.status && !h.lenient:
 		return there && !here || (there || !here) && h.callFailed(s.site, n, side)
 	case n.Place == h.place && (isEqual || h.place.Variable.Integer && there && !here):
@@ -238,4 +242,9 @@ func (h *holder) isAbsent(s holding, n *flow.Node, side int) bool {
 		return n.Holds[side]&flow.Positive == 0
 	}
 	return isEqual && n.Value.Place == h.place
+}
+
+// isErrorObject reports whether a call fills the resource only to describe its own failure.
+func (h *holder) isErrorObject(call *flow.Node) bool {
+	return call.Lends(h.place) && hasAny(h.place.Name, "err", "cause")
 }

@@ -87,7 +87,8 @@ func (m mortal) dropsOnlyReference(n *flow.Node, p *flow.Place) bool {
 // mayEnd reports whether a release may concern the argument itself, and not only its members.
 func (m mortal) mayEnd(n *flow.Node, arg int) bool {
 	callee := m.callee(n)
-	return !n.Indirect && callee.Effect(n, arg).Has(program.Releases) && len(n.Args) == 1 && (callee.Verb.IsLast || callee.Definition() == nil)
+	return !n.Indirect && callee.Effect(n, arg).Has(program.Releases) && len(n.Args) == 1 && (callee.Verb.IsLast || callee.Definition() == nil) &&
+		!callee.ClearsThrough(arg)
 }
 
 // isDestroyed judges a release whose body is out of sight: buf_free ends what buf_new has made.

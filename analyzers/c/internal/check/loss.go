@@ -46,7 +46,7 @@ func (h *holder) isLoss(v *flow.Visit[holding], since map[*flow.Node]uint8, fail
 // that belongs to others, such as dropping a connection from a table.
 func (h *holder) seemsBorrowed(site *flow.Node, fates uint8) bool {
 	isPlain := func(n *flow.Node) bool { return len(n.Args) == 1 || h.callee(n).Verb.Action > program.End }
-	if h.callee(site).Verb.Action == program.NoAction && !slices.ContainsFunc(h.resource.releases, isPlain) {
+	if verb := h.callee(site).Verb; (verb.Action == program.NoAction || verb.Word == "get" && !verb.IsLast) && !slices.ContainsFunc(h.resource.releases, isPlain) {
 		return true
 	}
 	isHandler := slices.Contains(h.defined.Signature().Words, "void")

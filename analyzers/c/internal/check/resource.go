@@ -273,5 +273,6 @@ func (r *resource) isCarriedBy(v flow.Value, p *flow.Place) bool {
 }
 
 func isCount(member string) bool {
-	return strings.HasSuffix(member, "len") || strings.HasSuffix(member, "size") || strings.HasSuffix(member, "count") || member == "nr" || member == "length"
+	return strings.HasSuffix(member, "len") || strings.HasSuffix(member, "size") || strings.HasSuffix(member, "count") ||
+		member == "nr" || member == "length" || member == "cnt" || strings.HasPrefix(member, "num")
 }

@@ -109,6 +109,10 @@ func (f *Function) effectOn(param *flow.Place, depth int) (effect Effect) {
 	flowsTo := func(to *flow.Place) {
 		switch {
 		case to == nil || isReached(to):
+		case to.Variable.Cleanup:
+			effect.May |= Releases
+		case to.IsPrivate() && to.Parent != nil && VerbOf(f.Name).Action == Keep:
+			effect.May |= Keeps // it is wrapped up to be stored
 		case to.IsPrivate():
 			names = append(names, to.Root)
 		default:

@@ -129,6 +129,8 @@ func actionOf(word string) Action {
 		return Release
 	case strings.HasSuffix(word, "unlock"):
 		return Unlock
+	case strings.HasPrefix(word, "insert"), strings.HasPrefix(word, "append"):
+		return Keep
 	case strings.HasSuffix(word, "alloc"), strings.HasSuffix(word, "dup"), strings.HasSuffix(word, "open"):
 		return Create
 	}
