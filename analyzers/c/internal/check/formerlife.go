@@ -33,7 +33,7 @@ func (m mortal) checkFormerLife() {
 		}
 		isWeak := m.callee(v.State.freedBy).Verb.Action <= program.End && m.callee(v.State.freedBy).Verb.Word != "put"
 		isMisused := v.Mark == usedFreed || v.Mark == freedAgain
-		isNotReset := v.Mark == leftDangling && had[reset] && !had[leftDangling]
+		isNotReset := v.Mark == leftDangling && !m.place.IsPrivate() && had[reset] && !had[leftDangling]
 		if isMisused && !isWeak || (isMisused || isNotReset) && m.additions() <= 2 {
 			m.reportFreed(&v)
 			return

@@ -8,6 +8,9 @@ import (
 	"github.com/diffgate/diffgate/analyzers/c/internal/program"
 )
 
+// mostReleaseArgs tells a release from a function that only has such a word in its name.
+const mostReleaseArgs = 5
+
 // A resource is a place that a function releases somewhere, or should.
 type resource struct {
 	place    *flow.Place
@@ -105,6 +108,8 @@ func (f *function) releases(n *flow.Node, i int) (releases, isSure bool) {
 	case action < program.Unlock && n.Place == nil && len(n.Args) == 1 && arg.Is(arg.Place) && isTracked(arg.Place) && !callee.IsStandard():
 		isRelease := f.actsAsRelease(n, arg.Place)
 		return isRelease, isRelease
+	case len(n.Args) > mostReleaseArgs:
+		return false, false
 	case action < program.Unlock || !isTracked(arg.Place) || arg.Interior || callee.IsStandard() && !callee.Effect(n, i).Has(program.Releases):
 		return false, false
 	case action == program.Free && arg.Place.Variable.Integer && !arg.Place.Variable.Array && !hasAny(callee.Name, "id"):
