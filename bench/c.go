@@ -3,6 +3,8 @@
 package main
 
 import (
+	"cmp"
+	"context"
 	"encoding/json"
 	"errors"
 	"flag"
@@ -10,6 +12,7 @@ import (
 	"runtime"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/diffgate/diffgate/diffgate"
 )
@@ -18,6 +21,7 @@ type cBench struct {
 	*replay
 	prepare, database, args string
 	ctu, defaults           bool
+	limit                   time.Duration
 }
 
 func cCommand(b *bench, flags *flag.FlagSet) func() error {
@@ -28,6 +32,7 @@ func cCommand(b *bench, flags *flag.FlagSet) func() error {
 	flags.StringVar(&c.args, "args", "--analyzers clangsa", "`arguments` of CodeChecker analyze, for both tools")
 	flags.BoolVar(&c.ctu, "ctu", false, "analyse across translation units")
 	flags.BoolVar(&c.defaults, "defaults", false, "measure the cost and coverage of the default analyzers, with no peer; -prepare may then be left out")
+	flags.DurationVar(&c.limit, "limit", time.Hour, "with -defaults, stop a commit after this `time`, and count it as that")
 	return c.run
 }
 
@@ -83,12 +88,17 @@ func (c *cBench) runDefaults() error {
 		return err
 	}
 	var costs []cost
-	var changed, analyzed, unjudged int
+	var changed, analyzed, unjudged, stopped int
 	for _, commit := range c.commits {
 		if err := c.checkOutAndRun(commit, c.prepare); err != nil {
 			return err
 		}
-		took, result, err := c.cachedGate("--base", "HEAD~1")
+		took, result, err := c.gateWithinLimit()
+		if errors.Is(err, context.DeadlineExceeded) {
+			costs, stopped = append(costs, cost{wall: c.limit, cpu: c.limit}), stopped+1
+			fmt.Printf("%.8s stopped after %s\n", commit, c.limit)
+			continue
+		}
 		if result == nil {
 			return err
 		}
@@ -98,9 +108,19 @@ func (c *cBench) runDefaults() error {
 		costs, changed, analyzed = append(costs, took), changed+result.Coverage.Changed, analyzed+result.Coverage.Analyzed
 		fmt.Printf("%.8s %s in %s %s\n", commit, result.Verdict, took, result.Coverage.Shortfall())
 	}
-	fmt.Printf("\nMedian %s; sum %s.\nAnalysed %d of %d changed lines; could not judge %d of %d commits.\n",
-		median(costs), sum(costs), analyzed, changed, unjudged, len(c.commits))
+	fmt.Printf("\nMedian %s; sum %s.\nAnalysed %d of %d changed lines; of %d commits, could not judge %d and stopped %d.\n",
+		median(costs), sum(costs), analyzed, changed, len(c.commits), unjudged, stopped)
 	return nil
+}
+
+func (c *cBench) gateWithinLimit() (cost, *diffgate.Result, error) {
+	outer := c.ctx
+	ctx, cancel := context.WithTimeout(outer, c.limit)
+	defer cancel()
+	c.ctx = ctx
+	took, result, err := c.cachedGate("--base", "HEAD~1")
+	c.ctx = outer
+	return took, result, cmp.Or(ctx.Err(), err)
 }
 
 // fullRun prepares a commit and analyses all of it with plain CodeChecker.
