@@ -44,7 +44,7 @@ func (b *bench) measure(c command) (cost, string, error) {
 	err := cmd.Run()
 	wall := time.Since(start)
 	if err != nil && !slices.Contains(c.ok, cmd.ProcessState.ExitCode()) {
-		return cost{}, stdout.String(), fmt.Errorf("%s: %w\n%s%s", strings.Join(c.args, " "), err, tail(&stdout), tail(&stderr))
+		return cost{wall: wall}, stdout.String(), fmt.Errorf("%s: %w\n%s%s", strings.Join(c.args, " "), err, tail(&stdout), tail(&stderr))
 	}
 	peak := cmd.ProcessState.SysUsage().(*syscall.Rusage).Maxrss
 	if runtime.GOOS != "darwin" {

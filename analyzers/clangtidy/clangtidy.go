@@ -35,7 +35,7 @@ type analyzer struct {
 func New(project *cproject.Project, options Options) *diffgate.Analyzer {
 	a := &analyzer{project: project, options: options}
 	public := a.public()
-	public.Covers, public.WhyUnread, public.IsConfig = cproject.Covers, project.WhyUnread, a.isConfig
+	public.WhyUnread, public.IsConfig = project.WhyUnread, a.isConfig
 	return public
 }
 
@@ -49,7 +49,9 @@ func Default(project *cproject.Project) *diffgate.Analyzer {
 
 func (a *analyzer) public() *diffgate.Analyzer {
 	a.options.Program = cmp.Or(a.options.Program, "clang-tidy")
-	return &diffgate.Analyzer{Name: defect.ClangTidy, Units: a.units, Tool: a.tool, Analyze: a.analyze, Describe: a.describe, Rules: a.rules}
+	return &diffgate.Analyzer{
+		Name: defect.ClangTidy, Units: a.units, Tool: a.tool, Analyze: a.analyze, Covers: cproject.Covers, Describe: a.describe, Rules: a.rules,
+	}
 }
 
 func (a *analyzer) side(ctx context.Context, pass *diffgate.Pass) (*cproject.Side, error) {

@@ -122,6 +122,21 @@ func TestByDefault(t *testing.T) {
 	}
 }
 
+func TestByDefaultItReadsWhatCppcheckCannot(t *testing.T) {
+	need(t)
+	testkit.Need(t, "cppcheck")
+	const code = "typedef void (*report)(int);\nint g(__attribute__((__noreturn__)) report r)\n{\n\treturn r == 0;\n}\n"
+	repo := testkit.NewChange(t, files{"a.c": "int a;\n"}, files{"a.c": code})
+	ctest.WriteDatabase(t, repo, "gcc", "a.c")
+	project := cproject.New(cproject.Options{})
+	ctest.WantBlocked(t, ctest.Check(t, repo, cppcheck.New(project, cppcheck.Options{})), "syntax error")
+	project = cproject.New(cproject.Options{})
+	result := ctest.Check(t, repo, cppcheck.New(project, cppcheck.Options{}), Default(project))
+	if result.Verdict != diffgate.VerdictPass || len(result.Coverage.Gaps) > 0 {
+		t.Errorf("verdict %s with gaps %+v", result.Verdict, result.Coverage.Gaps)
+	}
+}
+
 func TestAnMCPUThatClangLacks(t *testing.T) {
 	need(t)
 	repo := testkit.NewChange(t, files{"a.c": "int a;\n"}, files{"a.c": "int f(int n) {\n\tint parts = sizeof(void *) - 4;\n\treturn n / parts;\n}\n"})

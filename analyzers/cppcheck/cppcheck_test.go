@@ -51,6 +51,13 @@ func TestNewFindings(t *testing.T) {
 			want: []string{"src/a.c:3 arrayIndexOutOfBounds"},
 		},
 		{
+			name:    "behind a declaration that cppcheck cannot parse",
+			base:    files{"a.c": "#include \"die.h\"\n", "die.h": "typedef void (*report)(int);\nvoid set_die(__attribute__((__noreturn__)) report routine);\n"},
+			head:    files{"a.c": "#include \"die.h\"\n" + divide},
+			command: "gcc -w",
+			want:    []string{"a.c:2 zerodiv"},
+		},
+		{
 			name: "a C++ header that nothing includes",
 			base: files{"a.c": clean},
 			head: files{"lib.h": "namespace lib {\ninline void f() { int *p = new int; }\n}\n"},

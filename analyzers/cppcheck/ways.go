@@ -8,8 +8,8 @@ package cppcheck
 //  2. The compiler expands the macros too, those of the system's headers among them.
 //  3. The first text again, mended wherever it gives up: an unknown macro is
 //     defined as nothing, compound literals become calls, and at last the
-//     function is left out, which is a gap. This could mend a real error too, so
-//     it is not tried where a compiler confirms one.
+//     function or the declaration is left out, which is a gap. This could mend a
+//     real error too, so it is not tried where a compiler confirms one.
 
 import (
 	"context"
@@ -133,6 +133,7 @@ var doubtful = []string{"ninit", "nullPointer", "missingReturn", "rintf", "canf"
 
 func (r *runner) mend(ctx context.Context, j *job, text string, res result) (string, result) {
 	var gaps []diffgate.Gap
+	var notices []string
 	guessed := false
 	for repairs := 0; res.gaveUp() && repairs < maxRepairs; repairs++ {
 		definition := "#define " + res.unknownMacro + "\n"
@@ -148,21 +149,27 @@ func (r *runner) mend(ctx context.Context, j *job, text string, res result) (str
 		case res.unknownMacro != "" && !strings.Contains(text, definition):
 			text, guessed = definition+text, true
 		case !inFunction:
-			return "", res
+			var isDropped bool
+			if text, isDropped = cpp.WithoutDeclaration(text, res.Failure.Path, res.Failure.Line); !isDropped {
+				return "", res
+			}
+			gaps = append(gaps, diffgate.Gap{
+				Path: res.Failure.Path, Line: res.Failure.Line, EndLine: res.Failure.Line,
+				Reason: "cppcheck cannot parse this declaration: " + res.Failure.Message, Remedy: res.Failure.Remedy,
+			})
 		case body.WithoutLiterals() != text:
 			text = body.WithoutLiterals()
 		default:
-			text, gaps = body.Dropped(), append(gaps, diffgate.Gap{
+			gap := diffgate.Gap{
 				Path: res.Failure.Path, Line: body.Line, EndLine: body.EndLine,
 				Reason: "cppcheck cannot parse this function: " + res.Failure.Message, Remedy: res.Failure.Remedy,
-			})
+			}
+			text, gaps = body.Dropped(), append(gaps, gap)
+			notices = append(notices, "cppcheck cannot parse the function at "+gap.Position()+", and read the rest of the file")
 		}
 		res = r.runText(ctx, j, text)
 	}
-	res.Gaps = gaps
-	for _, gap := range gaps {
-		res.Notices = append(res.Notices, "cppcheck cannot parse the function at "+gap.Position()+", and read the rest of the file")
-	}
+	res.Gaps, res.Notices = gaps, append(res.Notices, notices...)
 	res.Findings = slices.DeleteFunc(res.Findings, func(f diffgate.Finding) bool {
 		return guessed && slices.ContainsFunc(doubtful, func(part string) bool { return strings.Contains(f.Rule, part) })
 	})

@@ -1,6 +1,7 @@
 package cpp
 
 import (
+	"iter"
 	"regexp"
 	"strconv"
 	"strings"
@@ -19,16 +20,10 @@ type Body struct {
 // BodyAt finds the function around a line of a file in a flattened text.
 func BodyAt(text, path string, line int) (*Body, bool) {
 	b := &Body{text: text, code: bareCode(text)}
-	var file string
-	at, offset, depth, last := 0, 0, 0, byte(0)
-	isFunction := false
-	for raw := range strings.Lines(text) {
-		if rest, ok := strings.CutPrefix(raw, "#line "); ok {
-			number, name, _ := strings.Cut(strings.TrimSpace(rest), " ")
-			at, _ = strconv.Atoi(number)
-			file, at = strings.Trim(name, `"`), at-1
-		}
-		for end := offset + len(raw); offset < end; offset++ {
+	depth, last, isFunction := 0, byte(0), false
+	for flat := range flatLines(text) {
+		file, at := flat.file, flat.line
+		for offset := flat.from; offset < flat.to; offset++ {
 			switch c := b.code[offset]; {
 			case c == '{' && depth == 0:
 				b.from, b.Line, isFunction = offset, at, last == ')'
@@ -45,9 +40,50 @@ func BodyAt(text, path string, line int) (*Body, bool) {
 				last = b.code[offset]
 			}
 		}
-		at++
 	}
 	return nil, false
+}
+
+// A flatLine is a line of a flattened text, with the place that it came from.
+type flatLine struct {
+	file     string
+	line     int
+	from, to int // its offsets
+}
+
+func flatLines(text string) iter.Seq[flatLine] {
+	return func(yield func(flatLine) bool) {
+		var flat flatLine
+		for raw := range strings.Lines(text) {
+			flat.line, flat.from, flat.to = flat.line+1, flat.to, flat.to+len(raw)
+			if rest, ok := strings.CutPrefix(raw, "#line "); ok {
+				number, name, _ := strings.Cut(strings.TrimSpace(rest), " ")
+				next, _ := strconv.Atoi(number)
+				flat.file, flat.line = strings.Trim(name, `"`), next-1
+			}
+			if !yield(flat) {
+				return
+			}
+		}
+	}
+}
+
+// WithoutDeclaration returns a flattened text without a line of a file, if that
+// line is one whole declaration.
+func WithoutDeclaration(text, path string, line int) (string, bool) {
+	code := bareCode(text)
+	for flat := range flatLines(text) {
+		own := strings.TrimSpace(code[flat.from:flat.to])
+		if flat.file != path || flat.line != line || !strings.HasSuffix(own, ";") || strings.ContainsAny(own, "{}") {
+			continue
+		}
+		if before := strings.TrimSpace(code[:flat.from]); before == "" || strings.ContainsAny(before[len(before)-1:], ";}") {
+			end := flat.from + strings.LastIndexByte(code[flat.from:flat.to], ';') + 1
+			start := flat.from + strings.Index(code[flat.from:flat.to], own)
+			return text[:start] + strings.Repeat(" ", end-start) + text[end:], true
+		}
+	}
+	return "", false
 }
 
 func bareCode(text string) string {
