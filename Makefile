@@ -10,8 +10,9 @@ quick:
 	go test ./diffgate ./internal/judge/... ./internal/revisions ./internal/config \
 		./internal/workspace ./internal/cache ./internal/text/... ./internal/test/layers ./report ./sarif
 
+# lint has run go vet, which would otherwise go through every dependency again.
 test: lint
-	go test -race -timeout 14m ./...
+	go test -race -vet=off -timeout 14m ./...
 
 tools:
 	@scripts/install-tools.sh
