@@ -49,10 +49,11 @@ func explain(text string, err error) error {
 		return fmt.Errorf("line %d: %w", line(syntax.Offset), err)
 	}
 	if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
-		if wrong.Field == "" {
+		field := strings.TrimLeft(wrong.Field, "0123456789.") // from Go 1.27 on, the entry's index comes first
+		if field == "" {
 			return fmt.Errorf("line %d: it is not a list of entries", line(wrong.Offset))
 		}
-		return fmt.Errorf("line %d: %q has the wrong type", line(wrong.Offset), wrong.Field)
+		return fmt.Errorf("line %d: %q has the wrong type", line(wrong.Offset), field)
 	}
 	return err
 }
